@@ -1,0 +1,1 @@
+"""The built-in graphs, one module each."""

@@ -1,0 +1,160 @@
+"""The array-backed knowledge graph."""
+
+import bisect
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from kg_core.adjacency import Adjacency
+from kg_core.arrays import Bools, Ints
+
+MAIN_KINDS = ("disease", "drug", "gene")
+
+
+class Part(IntEnum):
+    TRAIN = 0
+    VALID = 1
+    TEST = 2
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Reads "head `forward` tail" and "tail `backward` head". With no `backward` it is undirected."""
+
+    code: str
+    forward: str
+    backward: str | None = None
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The relations that together answer one question about two kinds of entity, from either end."""
+
+    theme: str  # association, treatment or target: decides how the question is worded
+    kinds: Sequence[str]
+    relations: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Entities:
+    """One row per entity, in order of id. An entity is known everywhere else by its row number."""
+
+    ids: list[str]
+    names: list[str]
+    kinds: list[str]
+    synonyms: list[list[str]]
+    aliases: list[list[str]]  # other ids
+    notes: list[str]  # a caution to show wherever the entity is, such as "withdrawn"
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def find(self, entity_id: str) -> int | None:
+        row = bisect.bisect_left(self.ids, entity_id)
+        return row if row < len(self.ids) and self.ids[row] == entity_id else None
+
+    @cached_property
+    def kind_names(self) -> list[str]:
+        return sorted(set(self.kinds))
+
+    @cached_property
+    def kind_codes(self) -> Ints:
+        codes = {kind: code for code, kind in enumerate(self.kind_names)}
+        return np.array([codes[kind] for kind in self.kinds])
+
+    def of_kind(self, *kinds: str) -> Bools:
+        return np.isin(self.kind_names, kinds)[self.kind_codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Entities, relations and edges, each edge in one part of the split.
+
+    With R relations, *directed relation* r < R reads relation r from head to tail and r + R reads it
+    backwards. An undirected relation is its own reverse.
+    """
+
+    name: str
+    entities: Entities
+    relations: Sequence[Relation]
+    edges: Ints  # [edge, (head, relation, tail)], in canonical order
+    parts: Ints  # [edge], the Part of each
+    topics: Sequence[Topic] = ()
+    # What the source says of an edge (action, affinity, pubmed), by (head, relation, tail).
+    edge_details: dict[tuple[int, int, int], dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def directed_count(self) -> int:
+        return 2 * len(self.relations)
+
+    @cached_property
+    def reverse(self) -> Ints:
+        """The reverse of each directed relation."""
+        count = len(self.relations)
+        backward = [
+            r if relation.backward is None else r + count for r, relation in enumerate(self.relations)
+        ]
+        return np.array([*backward, *range(count)], dtype=np.int32)
+
+    @cached_property
+    def relation_index(self) -> dict[str, int]:
+        return {relation.code: index for index, relation in enumerate(self.relations)}
+
+    def code(self, directed: int) -> str:
+        return self.relations[directed % len(self.relations)].code
+
+    def phrase(self, directed: int) -> str:
+        relation = self.relations[directed % len(self.relations)]
+        return relation.forward if directed < len(self.relations) else relation.backward or relation.forward
+
+    def details(self, source: int, directed: int, target: int) -> dict[str, str]:
+        backwards = (target, int(self.reverse[directed]), source)
+        return self.edge_details.get((source, directed, target)) or self.edge_details.get(backwards, {})
+
+    def both_ways(self, edges: Ints) -> Ints:
+        """The edges as (source, directed relation, target): all forwards, then all backwards."""
+        heads, relations, tails = edges.T
+        return np.concatenate([edges, np.column_stack([tails, self.reverse[relations], heads])])
+
+    def part(self, part: Part) -> Ints:
+        return self.edges[self.parts == part]
+
+    def up_to(self, last: Part) -> "Graph":
+        """The same entities with only the edges of this part and the earlier ones."""
+        keep = self.parts <= last
+        return self if keep.all() else replace(self, edges=self.edges[keep], parts=self.parts[keep])
+
+    @cached_property
+    def training(self) -> "Graph":
+        return self.up_to(Part.TRAIN)
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        return Adjacency(
+            self.both_ways(self.edges), entity_count=len(self.entities), relation_count=self.directed_count
+        )
+
+    @cached_property
+    def signature(self) -> Bools:
+        """[directed relation, source kind, target kind]: whether any edge has that form."""
+        kinds, count = self.entities.kind_codes, len(self.entities.kind_names)
+        seen = np.zeros((self.directed_count, count, count), dtype=bool)
+        heads, relations, tails = self.edges.T
+        seen[relations, kinds[heads], kinds[tails]] = True
+        forward = len(self.relations)
+        seen[self.reverse[:forward]] |= seen[:forward].transpose(0, 2, 1)
+        return seen
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies the entities, edges and split, whatever the order of the source's rows."""
+        relations = [[relation.code, relation.backward is None] for relation in self.relations]
+        digest = hashlib.sha256(json.dumps([self.entities.ids, relations]).encode())
+        digest.update(self.edges.astype("<i4").tobytes())
+        digest.update(self.parts.astype("i1").tobytes())
+        return digest.hexdigest()

@@ -1,0 +1,29 @@
+"""Where files are read from and written to."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_ROOT = Path(__file__).resolve().parent.parent
+# A wheel keeps app.py, assets/ and checkpoints/ in a folder of their own; a checkout has them at its root.
+BUNDLE = _ROOT / "klar_explorer_data" if (_ROOT / "klar_explorer_data").is_dir() else _ROOT
+ASSETS = BUNDLE / "assets"
+
+
+def home() -> Path:
+    """The folder for downloads, caches and trained models."""
+    return Path(os.environ.get("KLAR_HOME") or platformdirs.user_data_dir("klar-explorer")).expanduser()
+
+
+def download_path(file: str) -> Path:
+    return home() / "downloads" / file
+
+
+def data_path(file: str) -> Path:
+    """The copy of `<graph>/<file>` in KLAR_DATA if there is one, or else where a download would put it."""
+    if folder := os.environ.get("KLAR_DATA"):
+        provided = Path(folder).expanduser() / file
+        if provided.is_file():
+            return provided
+    return download_path(file)

@@ -1,0 +1,73 @@
+"""Finds the most specific short paths between two entities."""
+
+import numpy as np
+
+from kg_core.arrays import Floats, Ints, expand
+from kg_core.graph import Graph
+from kg_core.paths import Path
+
+DAMPING = 0.4
+_MAX_TWO_STEP_WALKS = 2_000_000
+
+
+class PathFinder:
+    """Paths of two and three steps from one source, which never revisit an entity.
+
+    A path's weight is the product over its edges of (degree of one end × degree of the other)^−0.4, each
+    degree counted in the edge's relation, so that a path through a hub counts for little.
+    """
+
+    def __init__(self, graph: Graph, source: int) -> None:
+        self._graph, self._source = graph, source
+        _, relations, nearer, weights = self._steps(np.array([source]))
+        # From a hub, follow only the most specific first steps.
+        order = np.argsort(-weights, kind="stable")
+        order = order[np.cumsum(graph.adjacency.degrees[nearer[order]]) <= _MAX_TWO_STEP_WALKS]
+        self._first_relations, self._nearer = relations[order], nearer[order]
+        self._firsts, self._second_relations, self._further, second_weights = self._steps(self._nearer)
+        self._weights = weights[order][self._firsts] * second_weights
+
+    def paths_to(self, target: int, *, limit: int) -> list[Path]:
+        """The best path of each sequence of relations, heaviest first, then the second best of each, and so on."""
+        graph = self._graph
+        _, back_relations, before, back_weights = self._steps(np.array([target]))
+        # A two-step path ends in a step that goes nowhere, so that both lengths are handled as one.
+        last_relations = np.append(graph.reverse[back_relations], -1)
+        before, last_weights = np.append(before, target), np.append(back_weights, 1.0)
+        by_entity = np.argsort(before, kind="stable")
+        counts = np.bincount(before, minlength=len(graph.entities))
+        meeting = np.flatnonzero(counts.astype(bool)[self._further])
+        meeting = meeting[self._nearer[self._firsts[meeting]] != target]
+        rows, offsets = expand(counts[self._further[meeting]])
+        seconds = meeting[rows]
+        lasts = by_entity[(np.cumsum(counts) - counts)[self._further[seconds]] + offsets]
+        firsts = self._firsts[seconds]
+
+        relations = np.column_stack(
+            [self._first_relations[firsts], self._second_relations[seconds], last_relations[lasts]]
+        )
+        heaviest = np.argsort(-self._weights[seconds] * last_weights[lasts], kind="stable")[: 200 * limit]
+        metapaths = np.unique(relations[heaviest], axis=0, return_inverse=True)[1]
+        turns = np.empty(len(heaviest), dtype=int)
+        turns[np.argsort(metapaths, kind="stable")] = expand(np.bincount(metapaths))[1]
+        paths = []
+        for row in heaviest[np.argsort(turns, kind="stable")[:limit]]:
+            taken = relations[row][relations[row] >= 0].tolist()
+            entities = [
+                self._source,
+                int(self._nearer[firsts[row]]),
+                int(self._further[seconds[row]]),
+                target,
+            ]
+            paths.append(Path(tuple(entities[: len(taken) + 1]), tuple(taken)))
+        return paths
+
+    def _steps(self, entities: Ints) -> tuple[Ints, Ints, Ints, Floats]:
+        """As `Adjacency.neighbours`, with weights, and without self-loops or steps back to the source."""
+        adjacency = self._graph.adjacency
+        rows, relations, targets = adjacency.neighbours(entities)
+        onward = (targets != entities[rows]) & (targets != self._source)
+        rows, relations, targets = rows[onward], relations[onward], targets[onward]
+        leaving = adjacency.counts[entities[rows], relations].astype(np.float32)
+        arriving = adjacency.counts[targets, self._graph.reverse[relations]].astype(np.float32)
+        return rows, relations, targets, (leaving * arriving) ** -DAMPING

@@ -1,0 +1,11 @@
+"""How long jobs tell a terminal or a page where they are."""
+
+from typing import Protocol
+
+
+class Progress(Protocol):
+    def __call__(self, stage: str, done: int, total: int, note: str = "") -> None: ...
+
+
+def silent(stage: str, done: int, total: int, note: str = "") -> None:
+    """The Progress that reports nothing."""

@@ -1,0 +1,16 @@
+"""What evaluation, the CLI and the pages need of a model."""
+
+from typing import Protocol
+
+from torch import Tensor
+
+from kg_core.arrays import Ints
+from kg_core.graph import Graph
+
+
+class Ranker(Protocol):
+    def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
+        """A fresh [query, entity] tensor: how well each entity answers each (entity, directed relation).
+
+        Higher is better, and minus infinity rules an answer out.
+        """

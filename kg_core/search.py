@@ -1,0 +1,132 @@
+"""Finds entities by name, id, synonym or abbreviation, and suggests them despite typos."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
+
+from kg_core.abbreviations import common_diseases
+from kg_core.arrays import Bools, Ints
+from kg_core.graph import MAIN_KINDS, Entities
+from kg_core.spelling import normalise, normalise_one
+
+MAX_QUERY_LENGTH = 500
+_NEAR_RATIO = 75  # out of 100: about one slip in four letters
+_NAME, _SYNONYM, _ID = range(3)
+
+
+@dataclass(frozen=True)
+class Match:
+    entity: int
+    term: str  # the name, synonym or id that matched
+    exact: bool
+
+
+class NameIndex:
+    def __init__(self, entities: Entities) -> None:
+        self._entities = entities
+        rows = [(entity, name, _NAME) for entity, name in enumerate(entities.names)]
+        rows += [(entity, name, _SYNONYM) for entity, names in enumerate(entities.synonyms) for name in names]
+        self._wording_count = len(rows)  # ids come after, since a near miss of an id means nothing
+        rows += [(entity, own, _ID) for entity, own in enumerate(entities.ids)]
+        rows += [(entity, alias, _ID) for entity, aliases in enumerate(entities.aliases) for alias in aliases]
+        self._owners = np.array([row[0] for row in rows])
+        self._spellings = [row[1] for row in rows]
+        self._sources = np.array([row[2] for row in rows])
+        self._terms = normalise(self._spellings)
+        self._diseases = entities.of_kind("disease")
+
+    def exact(self, text: str) -> list[int]:
+        """The entities that the text can fairly be taken to mean."""
+        if (own := self._entities.find(text.strip())) is not None:
+            return [own]
+        if not (term := normalise_one(text)):
+            return []
+        entities = self._entities
+        rows = self._equal_rows(term)
+        found = set(self._owners[rows].tolist())
+        # A gene's symbol outranks another gene's former symbol, and "(+)-X" as typed outranks "(-)-X".
+        named = set(self._owners[rows[self._sources[rows] == _NAME]].tolist())
+        literal = {entity for entity in named if entities.names[entity].casefold() == text.strip().casefold()}
+        for better in (named, literal):
+            kinds = {entities.kinds[entity] for entity in better}
+            found = {entity for entity in found if entity in better or entities.kinds[entity] not in kinds}
+        if not any(self._diseases[entity] for entity in found):
+            found |= set(self._common_disease(term))
+        if any(self._diseases[entity] for entity in found):  # then not also its namesake symptom or pathway
+            found = {entity for entity in found if entities.kinds[entity] in MAIN_KINDS}
+        return sorted(found)
+
+    def suggest(self, text: str, *, limit: int = 10, among: Bools | None = None) -> list[Match]:
+        """Exact matches, then names that hold the words, broader names, and near spellings."""
+        text = text[:MAX_QUERY_LENGTH]
+        matches = {
+            entity: Match(entity, text.strip(), exact=True)
+            for entity in self.exact(text)
+            if among is None or among[entity]
+        }
+        for rows in self._near_rows(normalise_one(text)):
+            for row in rows if among is None else rows[among[self._owners[rows]]]:
+                if len(matches) >= limit:
+                    return list(matches.values())
+                entity = int(self._owners[row])
+                matches.setdefault(entity, Match(entity, self._spellings[row], exact=False))
+        return list(matches.values())
+
+    def _equal_rows(self, *terms: str) -> Ints:
+        return _true_rows(pc.is_in(self._terms, pa.array(terms, type=pa.string())))
+
+    def _common_disease(self, term: str) -> list[int]:
+        if (disease := common_diseases().get(term)) is None:
+            return []
+        owners = self._owners[self._equal_rows(*normalise(disease.names).to_pylist())]
+        return owners[self._diseases[owners]].tolist()
+
+    def _near_rows(self, term: str) -> Iterator[Ints]:
+        if not term:
+            return
+        yield self._equal_rows(term)
+        common = common_diseases().get(term)
+        words = (normalise_one(common.names[0]) if common else term).split()
+        yield self._rows_holding(words)
+        mended = [self._mend(word) for word in words]
+        if mended != words:
+            yield self._rows_holding(mended)
+        for size in range(min(len(words) - 1, 6), 1, -1):
+            yield self._equal_rows(*(" ".join(mended[at : at + size]) for at in range(len(words) - size + 1)))
+        near = process.extract(
+            " ".join(words), self._wordings, scorer=fuzz.ratio, score_cutoff=_NEAR_RATIO, limit=100
+        )
+        yield np.array([row for _, _, row in near], dtype=int)
+
+    def _rows_holding(self, words: list[str]) -> Ints:
+        """The names and synonyms with a word that starts with each of these: names first, then the shortest."""
+        rows, terms = np.arange(self._wording_count), self._terms[: self._wording_count]
+        for word in sorted(words, key=len, reverse=True):
+            holds = pc.match_substring_regex(terms, f"(^| ){word}")
+            rows, terms = rows[_true_rows(holds)], terms.filter(holds)
+        return rows[np.lexsort([pc.utf8_length(terms).to_numpy(), self._sources[rows]])]
+
+    def _mend(self, word: str) -> str:
+        """The nearest word of any name, the commonest among equals."""
+        slips = min(len(word) // 4, 2)
+        nearest = process.extractOne(word, self._vocabulary, scorer=OSA.distance, score_cutoff=slips)
+        return nearest[0] if nearest else word
+
+    @cached_property
+    def _wordings(self) -> list[str]:
+        return self._terms[: self._wording_count].to_pylist()
+
+    @cached_property
+    def _vocabulary(self) -> list[str]:
+        counts = pc.utf8_split_whitespace(self._terms[: self._wording_count]).flatten().value_counts()
+        return counts.sort("descending", by="counts").field("values").to_pylist()
+
+
+def _true_rows(mask: pa.Array) -> Ints:
+    return pc.indices_nonzero(mask).to_numpy().astype(int)

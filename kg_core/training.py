@@ -1,0 +1,118 @@
+"""The training loop that every model shares."""
+
+import copy
+import math
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kg_core.arrays import Bools, Ints
+from kg_core.errors import UserError
+from kg_core.evaluation import filtered_ranks, summarise
+from kg_core.graph import Graph, Part
+from kg_core.progress import Progress, silent
+from kg_core.ranker import Ranker
+
+# A batch's links are hidden from message passing, so a batch must leave most of each relation in place.
+MAX_BATCH_SHARE = 0.2
+_WARM_UP_SHARE = 0.03
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    steps: int
+    batch_size: int
+    focus: float = 1.0  # how many times more often the links of the graph's questions are drawn
+    steps_per_check: int = 50
+    patience: int = 5  # checks without a better validation MRR before stopping
+    validation_links: int = 2000
+
+
+class Learner(Protocol):
+    def loss(self, links: Ints, rng: np.random.Generator) -> Tensor: ...
+    def optimiser(self) -> torch.optim.Optimizer: ...
+    def ranker(self) -> Ranker: ...
+    def train(self, mode: bool = True) -> Any: ...
+    def state_dict(self) -> dict[str, Any]: ...
+    def load_state_dict(self, state_dict: dict[str, Any]) -> Any: ...
+
+
+def fit(
+    learner: Learner,
+    graph: Graph,
+    schedule: Schedule,
+    *,
+    rng: np.random.Generator,
+    progress: Progress = silent,
+) -> list[dict[str, float]]:
+    """Train, leave the learner at its best validation MRR, and return the record of each check."""
+    graph = graph.up_to(Part.VALID)
+    quotas = _quotas(graph, schedule)
+    validation = _validation_sample(graph, schedule.validation_links, rng)
+    optimiser = learner.optimiser()
+    warm_up = math.ceil(_WARM_UP_SHARE * schedule.steps)
+    scheduler = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / warm_up, 1 - step / schedule.steps)
+    )
+    history: list[dict[str, float]] = []
+    losses, note = [], ""
+    best_mrr, best_state, stale = -1.0, None, 0
+    for step in range(1, schedule.steps + 1):
+        learner.train()
+        batch = np.concatenate([rng.choice(links, size, replace=False) for links, size in quotas])
+        loss = learner.loss(batch, rng)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        scheduler.step()
+        losses.append(loss.item())
+        if not math.isfinite(losses[-1]):
+            raise UserError(
+                f"Training diverged at step {step}: the loss is {losses[-1]}. Try another --seed."
+            )
+        if step % schedule.steps_per_check == 0 or step == schedule.steps:
+            learner.train(False)
+            mrr = summarise(filtered_ranks(learner.ranker(), graph, validation))["mrr"]
+            history.append({"step": step, "loss": float(np.mean(losses)), "validation_mrr": mrr})
+            losses, note = [], f"validation MRR {mrr:.3f}"
+            stale = 0 if mrr > best_mrr else stale + 1
+            if not stale:
+                best_mrr, best_state = mrr, copy.deepcopy(learner.state_dict())
+        stopping = stale >= schedule.patience
+        progress("Training", step, step if stopping else schedule.steps, note)
+        if stopping:
+            break
+    if best_state is not None:
+        learner.load_state_dict(best_state)
+    return history
+
+
+def steps_per_epoch(graph: Graph, schedule: Schedule) -> int:
+    """The steps that draw as many links as the training split has."""
+    return math.ceil(len(graph.training.edges) / sum(size for _, size in _quotas(graph, schedule)))
+
+
+def _in_questions(graph: Graph) -> Bools:
+    asked = [code for topic in graph.topics for code in topic.relations]
+    return np.array([relation.code in asked for relation in graph.relations])
+
+
+def _quotas(graph: Graph, schedule: Schedule) -> list[tuple[Ints, int]]:
+    """Each relation's training links, and how many of them go in a batch."""
+    links = graph.training.edges
+    counts = np.bincount(links[:, 1], minlength=len(graph.relations))
+    weights = np.where(_in_questions(graph), schedule.focus, 1.0)
+    shares = np.minimum(weights * schedule.batch_size / (weights @ counts), MAX_BATCH_SHARE)
+    return [(links[links[:, 1] == r], math.ceil(shares[r] * counts[r])) for r in np.flatnonzero(counts)]
+
+
+def _validation_sample(graph: Graph, size: int, rng: np.random.Generator) -> Ints:
+    """As many links of the graph's questions as of the rest, since a large graph would drown the former."""
+    links = rng.permutation(graph.part(Part.VALID))
+    if not len(links):
+        raise UserError(f"{graph.name} has too few links to hold any out for validation.")
+    asked = _in_questions(graph)[links[:, 1]]
+    return np.concatenate([links[asked][:size], links[~asked][:size]])
