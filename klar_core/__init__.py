@@ -1,0 +1,1 @@
+"""The KLaR model: walks as text, relational attention, gated fusion and a sparse mixture of experts."""

@@ -1,0 +1,152 @@
+"""KLaR put together for training."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kg_core.arrays import Floats, Ints
+from kg_core.device import as_index
+from kg_core.graph import Graph
+from kg_core.negatives import Batch, NegativeSampler
+from klar_core import losses
+from klar_core.attention import RelationalAttention
+from klar_core.experts import ExpertDecoder
+from klar_core.fusion import Fused, GatedFusion
+from klar_core.neighbourhood import Sampling, neighbourhood
+from klar_core.ranker import KlarRanker, kind_penalty
+from klar_core.settings import KlarSettings
+
+_ENTITIES_PER_PASS = 16384
+_TEXT_SPREAD = 0.5
+_RULED_OUT = -1e4  # finite, so that a query with no true negative has no NaN gradient
+
+
+class Klar(nn.Module):
+    """Holds only the training split, so no held-out edge can reach a weight."""
+
+    text: Tensor
+
+    def __init__(self, graph: Graph, text: Floats, settings: KlarSettings) -> None:
+        super().__init__()
+        self.graph, self.settings = graph.training, settings
+        width, relation_count = settings.width, graph.directed_count
+        self.register_buffer("text", _principal_components(text, settings.text_width), persistent=False)
+        self.embeddings = nn.Parameter(torch.randn(len(graph.entities), width) * 0.1)
+        self.layers = nn.ModuleList(
+            RelationalAttention(
+                width=width, relation_count=relation_count, self_dropout=settings.self_dropout
+            )
+            for _ in range(settings.layers)
+        )
+        self.fusion = GatedFusion(width=width, text_width=self.text.shape[1])
+        self.decoder = ExpertDecoder(
+            width=width, relation_count=relation_count, experts=settings.experts, top_k=settings.top_k
+        )
+        self._sampler = NegativeSampler(graph, count=settings.shared_negatives)
+
+    def encode(self, entities: Ints, sampling: Sampling | None = None) -> Fused:
+        device = self.embeddings.device
+        hops = neighbourhood(
+            self.graph.adjacency, entities, hops=len(self.layers), device=device, sampling=sampling
+        )
+        states: Tensor = self.embeddings
+        for layer, hop in zip(self.layers, hops, strict=True):
+            states = layer(states, hop)
+        text = self.text.index_select(0, as_index(entities, device))
+        return self.fusion(states, functional.dropout(text, self.settings.text_dropout, self.training))
+
+    def loss(self, links: Ints, rng: np.random.Generator) -> Tensor:
+        settings, adjacency, device = self.settings, self.graph.adjacency, self.embeddings.device
+        batch = self._sampler.batch(links, rng)
+        # A link must not be evidence for itself.
+        hidden = np.zeros(len(adjacency), dtype=bool)
+        hidden[adjacency.positions(self.graph.both_ways(links))] = True
+        wanted = [batch.entities, batch.answers, *(contest.negatives for contest in batch.contests)]
+        entities, rows = np.unique(np.concatenate(wanted), return_inverse=True)
+        fused = self.encode(entities, Sampling(settings.fan_out, hidden, rng))
+        vectors = functional.dropout(fused.vectors, settings.dropout, self.training)
+        heads, answers, *negatives = vectors.index_select(0, as_index(rows, device)).split(
+            [len(w) for w in wanted]
+        )
+
+        relations = as_index(batch.relations, device)
+        routing = self.decoder.route(heads, relations)
+        mixture = self.decoder.mixture(relations, routing)
+        aligned = as_index(rng.permutation(len(entities))[: settings.alignment_batch], device)
+        # N3 counts each vector once for every link that it is in.
+        uses = torch.from_numpy(np.bincount(rows[len(heads) :][: len(answers)], minlength=len(entities))).to(
+            heads
+        )
+        asked = torch.from_numpy(np.bincount(batch.answer_queries)).to(heads)
+        cubic = 2 * uses @ losses.cubic_penalty(fused.vectors) + asked @ losses.cubic_penalty(mixture)
+        return (
+            self._ranking_loss(batch, heads * mixture, answers, negatives, rng)
+            + settings.alignment_weight
+            * losses.alignment_loss(
+                fused.structure[aligned], fused.text[aligned], temperature=settings.temperature
+            )
+            + settings.load_weight * losses.load_loss(routing)
+            + settings.importance_weight * losses.importance_loss(routing)
+            + settings.cubic_weight * cubic / len(answers)
+        )
+
+    def _ranking_loss(
+        self,
+        batch: Batch,
+        queries: Tensor,
+        answers: Tensor,
+        negatives: list[Tensor],
+        rng: np.random.Generator,
+    ) -> Tensor:
+        settings, device = self.settings, queries.device
+        answer_queries = as_index(batch.answer_queries, device)
+        positives = (queries.index_select(0, answer_queries) * answers).sum(dim=1)
+        runs = queries.split([contest.queries.stop - contest.queries.start for contest in batch.contests])
+        summaries = []
+        for contest, run, rivals in zip(batch.contests, runs, negatives, strict=True):
+            scores = run @ rivals.T
+            with torch.no_grad():
+                scores[tuple(as_index(index, device) for index in contest.known)] = _RULED_OUT
+            if settings.loss == "margin":
+                drawn = rng.integers(len(rivals), size=(len(run), settings.margin_negatives // 2))
+                summaries.append(scores.gather(1, as_index(drawn, device)))
+            else:
+                summaries.append(scores.logsumexp(dim=1) + math.log(contest.pool_size / len(rivals)))
+        faced = torch.cat(summaries).index_select(0, answer_queries)
+        if settings.loss == "margin":
+            return losses.margin_loss(positives, faced, margin=settings.margin)
+        return losses.cross_entropy_loss(positives, faced)
+
+    def optimiser(self) -> torch.optim.Optimizer:
+        tables = [self.embeddings, self.decoder.own, self.decoder.shared]
+        rest = [
+            parameter for parameter in self.parameters() if all(parameter is not table for table in tables)
+        ]
+        groups = [{"params": tables, "lr": self.settings.embedding_rate}, {"params": rest}]
+        return torch.optim.Adam(groups, lr=self.settings.learning_rate, betas=(0.9, 0.99), fused=True)
+
+    @torch.no_grad()
+    def ranker(self) -> KlarRanker:
+        """Encode every entity from all its training neighbours."""
+        entities = np.arange(len(self.graph.entities))
+        passes = [
+            self.encode(part)
+            for part in np.array_split(entities, math.ceil(len(entities) / _ENTITIES_PER_PASS))
+        ]
+        return KlarRanker(
+            vectors=torch.cat([fused.vectors for fused in passes]),
+            gates=torch.cat([fused.gate.mean(dim=1) for fused in passes]).cpu().numpy(),
+            decoder=self.decoder,
+            kind_penalty=kind_penalty(self.graph, self.embeddings.device),
+        )
+
+
+def _principal_components(text: Floats, count: int) -> Tensor:
+    """A fixed linear map that makes every step's work on the text narrower, whatever the encoder."""
+    vectors = torch.tensor(text, dtype=torch.float32)
+    centred = vectors - vectors.mean(dim=0)
+    components = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -count:]
+    return components * (_TEXT_SPREAD / components.std().clamp(min=1e-12))
