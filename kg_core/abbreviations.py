@@ -19,7 +19,7 @@ class CommonDisease:
 def common_diseases() -> dict[str, CommonDisease]:
     """By each normalised abbreviation and name."""
     table = read_table(ASSETS / "abbreviations.tsv", ["abbreviations", "names", "covered_by"])
-    diseases = {}
+    diseases: dict[str, CommonDisease] = {}
     for abbreviations, names, covered_by in table.to_numpy().tolist():
         disease = CommonDisease(abbreviations.split("|"), names.split("|"), covered_by)
         diseases |= dict.fromkeys(normalise(disease.abbreviations + disease.names).to_pylist(), disease)

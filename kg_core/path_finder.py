@@ -28,7 +28,7 @@ class PathFinder:
         self._weights = weights[order][self._firsts] * second_weights
 
     def paths_to(self, target: int, *, limit: int) -> list[Path]:
-        """The best path of each sequence of relations, heaviest first, then the second best of each, and so on."""
+        """The heaviest path of each sequence of relations, then the next heaviest of each, and so on."""
         graph = self._graph
         _, back_relations, before, back_weights = self._steps(np.array([target]))
         # A two-step path ends in a step that goes nowhere, so that both lengths are handled as one.

@@ -105,7 +105,7 @@ class NameIndex:
         yield np.array([row for _, _, row in near], dtype=int)
 
     def _rows_holding(self, words: list[str]) -> Ints:
-        """The names and synonyms with a word that starts with each of these: names first, then the shortest."""
+        """The wordings with a word that starts with each of these: names first, then the shortest."""
         rows, terms = np.arange(self._wording_count), self._terms[: self._wording_count]
         for word in sorted(words, key=len, reverse=True):
             holds = pc.match_substring_regex(terms, f"(^| ){word}")

@@ -26,8 +26,8 @@ class Schedule:
     steps: int
     batch_size: int
     focus: float = 1.0  # how many times more often the links of the graph's questions are drawn
-    steps_per_check: int = 50
-    patience: int = 5  # checks without a better validation MRR before stopping
+    steps_per_check: int = 100
+    patience: int = 4  # checks without a better validation MRR before stopping
     validation_links: int = 2000
 
 
@@ -51,7 +51,8 @@ def fit(
     """Train, leave the learner at its best validation MRR, and return the record of each check."""
     graph = graph.up_to(Part.VALID)
     quotas = _quotas(graph, schedule)
-    validation = _validation_sample(graph, schedule.validation_links, rng)
+    # Its own stream, so that validation links cannot shift the training batches.
+    validation = _validation_sample(graph, schedule.validation_links, rng.spawn(1)[0])
     optimiser = learner.optimiser()
     warm_up = math.ceil(_WARM_UP_SHARE * schedule.steps)
     scheduler = torch.optim.lr_scheduler.LambdaLR(

@@ -11,7 +11,7 @@ ATTENTION_SLOPE = 0.2
 
 
 class RelationalAttention(nn.Module):
-    """h'_u = tanh(W_0 h_u + Σ_r Σ_w α_urw W_r h_w), with α_urw = softmax_w LeakyReLU(a_r · [W_r h_u ‖ W_r h_w]).
+    """h'_u = tanh(W_0 h_u + Σ_r Σ_w α_urw W_r h_w), α_urw = softmax_w LeakyReLU(a_r · [W_r h_u ‖ W_r h_w]).
 
     No edge needs a matrix product: the logit is the sum of two scalars per (node, relation), and W_r is
     applied once to each group's weighted sum. Input [node, width], output [receiver, width].

@@ -45,7 +45,8 @@ def neighbourhood(
         relations, group_receivers = np.nonzero(adjacency.counts[entities].T)
         groups, positions = _draw(adjacency, entities[group_receivers], relations, sampling)
         sizes = np.bincount(groups, minlength=len(relations))
-        receivers, senders = entities, adjacency.targets[positions]
+        receivers = entities
+        senders: Ints = adjacency.targets[positions]
         if hop < hops - 1:
             entities, rows = np.unique(np.concatenate([receivers, senders]), return_inverse=True)
             receivers, senders = np.split(rows, [len(receivers)])

@@ -40,7 +40,7 @@ def observed_phenotypes(annotations: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_disease_genes() -> pd.DataFrame:
-    """The file's gene-phenotype pairs are left out: they derive from these and would give held-out ones away."""
+    """Not the file's gene-phenotype pairs, which derive from these and would give held-out ones away."""
     columns = ["ncbi_gene_id", "gene_symbol", "disease_id"]
     return read_table(_data_file("genes_to_phenotype.txt"), columns, usecols=columns).drop_duplicates()
 

@@ -102,7 +102,8 @@ def build() -> Graph:
 
 SOURCE = GraphSource(
     name="starter",
-    summary="Rare diseases with their genes and phenotypes, and approved drugs with their targets. No indications.",
+    summary="Rare diseases with their genes and phenotypes, and approved drugs with their targets. "
+    "No indications.",
     credit="Human Phenotype Ontology, release 2025-01-16; IUPHAR/BPS Guide to PHARMACOLOGY, release 2020.5.",
     terms="The HPO is free to use with credit (hpo.jax.org/license). The Guide is under the ODbL, "
     "and its contents under CC BY-SA 4.0.",

@@ -1,0 +1,78 @@
+"""Trained models on disk: the user's own, or else those shipped with the package."""
+
+import hashlib
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from kg_core.archive import Arrays, read_archive, write_archive
+from kg_core.errors import UserError
+from kg_core.graph import Graph
+from kg_core.locations import BUNDLE, home
+
+FORMAT_VERSION = 1
+SHIPPED = BUNDLE / "checkpoints"
+
+
+class NotTrainedError(UserError):
+    """The graph has no model yet."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """What a checkpoint says of itself. It holds no edges and no names."""
+
+    graph: str
+    fingerprint: str
+    digest: str  # of the weights
+    preset: str
+    seed: int
+    settings: dict[str, Any]
+    schedule: dict[str, Any]
+    history: list[dict[str, float]]
+    metrics: dict[str, dict[str, Any]]  # on the test split, by model: these very weights, and the baseline
+    device: str
+    seconds: dict[str, float]
+
+    @property
+    def label(self) -> str:
+        # The prefix keeps a spreadsheet from reading a digest such as 12e45678 as a number.
+        return f"klar-{self.digest[:8]}"
+
+
+def digest_arrays(arrays: Arrays) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(arrays):
+        digest.update(name.encode() + arrays[name].tobytes())
+    return digest.hexdigest()
+
+
+def trained_path(graph_name: str) -> Path:
+    return home() / "models" / graph_name / "klar.safetensors"
+
+
+def shipped_path(graph_name: str) -> Path:
+    return SHIPPED / graph_name / "klar.safetensors"
+
+
+def find_checkpoint(graph_name: str) -> Path | None:
+    return next(
+        (path for path in (trained_path(graph_name), shipped_path(graph_name)) if path.is_file()), None
+    )
+
+
+def save_checkpoint(path: Path, arrays: Arrays, record: Record) -> None:
+    write_archive(path, arrays, {"format_version": FORMAT_VERSION, **asdict(record)})
+
+
+def load_checkpoint(path: Path, graph: Graph) -> tuple[Arrays, Record]:
+    """Refuses a checkpoint that is damaged, from a later release, or trained on other edges."""
+    arrays, stored = read_archive(path)
+    retrain = f"Run `klar train {graph.name}` to replace it."
+    if stored.pop("format_version", None) != FORMAT_VERSION:
+        raise UserError(f"{path} is not in a format that this release reads. Upgrade KLaR Explorer.")
+    if set(stored) != {field.name for field in fields(Record)} or stored["digest"] != digest_arrays(arrays):
+        raise UserError(f"{path} is damaged. {retrain}")
+    if stored["fingerprint"] != graph.fingerprint:
+        raise UserError(f"{path} was trained on other edges than this copy of {graph.name} has. {retrain}")
+    return arrays, Record(**stored)

@@ -1,0 +1,178 @@
+"""The `klar` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kg_core.errors import UserError
+
+cli = typer.Typer(
+    help="Predict the links most likely missing from a biomedical knowledge graph.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+GraphName = Annotated[str, typer.Argument(metavar="GRAPH", help="A graph that `klar graphs` lists.")]
+ModelName = Annotated[str, typer.Option(help="klar, or the popularity baseline, degree.")]
+Device = Annotated[str | None, typer.Option(help="cuda, mps or cpu. By default, the first that there is.")]
+RelationCode = Annotated[str | None, typer.Option(help="Ask about this one relation, by its code.")]
+Reverse = Annotated[bool, typer.Option("--reverse", help="Where either end fits, make the entity the tail.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Write JSON.")]
+
+
+@cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def app(context: typer.Context) -> None:
+    """Open the web app. Further options, such as --server.port 8600, go to Streamlit."""
+    from streamlit.web import cli as streamlit
+
+    from kg_core.locations import BUNDLE
+
+    streamlit.main(["run", str(BUNDLE / "app.py"), *context.args], prog_name="streamlit")
+
+
+@cli.command()
+def graphs() -> None:
+    """List the graphs, and whether each is downloaded and trained."""
+    from kg_core.catalogue import SOURCES, is_installed
+    from klar_explorer.checkpoints import find_checkpoint
+    from klar_explorer.terminal import print_table
+
+    rows = [
+        [
+            name,
+            "yes" if is_installed(name) else "no",
+            "yes" if find_checkpoint(name) else "no",
+            source.summary,
+        ]
+        for name, source in SOURCES.items()
+    ]
+    print_table(["graph", "downloaded", "trained", "contents"], rows)
+
+
+@cli.command()
+def train(
+    graph: GraphName,
+    model: Annotated[str, typer.Option(help="The model to train.")] = "klar",
+    preset: Annotated[str, typer.Option(help="cpu, or paper for the paper's loss and text encoder.")] = "cpu",
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="Passes over the training links, at most.")
+    ] = None,
+    device: Device = None,
+    text_encoder: Annotated[
+        str | None, typer.Option(help="A Hugging Face model's name, or its folder.")
+    ] = None,
+) -> None:
+    """Train a model, measure it on held-out links, and use it from now on."""
+    from klar_explorer.checkpoints import trained_path
+    from klar_explorer.terminal import notify, progress_bars
+    from klar_explorer.training import plan_training, train_klar
+
+    plan = plan_training(
+        graph, model=model, preset=preset, seed=seed, epochs=epochs, device=device, text_encoder=text_encoder
+    )
+    notify(str(plan))
+    with progress_bars() as progress:
+        record = train_klar(plan, progress=progress)
+    klar, degree = (record.metrics[name]["mrr"] for name in ("klar", "degree"))
+    seconds = sum(record.seconds.values())
+    print(f"Test MRR {klar:.3f}, against {degree:.3f} for popularity alone, in {seconds:.0f} s.")
+    print(f"Saved {record.label} as {trained_path(graph)}")
+
+
+@cli.command()
+def evaluate(
+    graph: GraphName, model: ModelName = "klar", as_json: AsJson = False, device: Device = None
+) -> None:
+    """Rank every test link, from both ends, among all entities."""
+    from klar_explorer import Explorer
+    from klar_explorer.reports import print_metrics
+    from klar_explorer.terminal import progress_bars
+
+    explorer = Explorer.open(graph, device=device)
+    with progress_bars() as progress:
+        metrics = explorer.evaluate(model=model, progress=progress)
+    if as_json:
+        print(json.dumps(metrics, indent=2))
+    else:
+        print_metrics(metrics, title=f"{model} on {graph}, filtered. {explorer.source.caveat}")
+
+
+@cli.command()
+def predict(
+    graph: GraphName,
+    entities: Annotated[list[str], typer.Argument(metavar="ENTITY...", help="Names or ids.")],
+    kind: Annotated[
+        str | None, typer.Option(help="What to rank: disease, drug, gene or another type.")
+    ] = None,
+    relation: RelationCode = None,
+    reverse: Reverse = False,
+    model: ModelName = "klar",
+    hide: Annotated[str, typer.Option(help="known answers, anything linked, or none.")] = "known",
+    top: Annotated[int, typer.Option(min=1, help="Candidates for each entity.")] = 50,
+    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write CSV to this file.")] = None,
+    device: Device = None,
+) -> None:
+    """Rank the candidates for each entity: a table in a terminal, CSV in a pipe."""
+    import pandas as pd
+
+    from klar_explorer import Explorer
+    from klar_explorer.export import to_csv, to_csv_file
+    from klar_explorer.reports import print_predictions
+    from klar_explorer.terminal import notify
+
+    explorer = Explorer.open(graph, device=device)
+    to_terminal = out is None and sys.stdout.isatty()
+    tables, titles = [], []
+    for entity in entities:
+        ranking = explorer.rank(entity, kind=kind, relation=relation, reverse=reverse, model=model, hide=hide)
+        described = explorer.directory.describe(ranking.entity)
+        tables.append(ranking.table(top))
+        titles.append(f"{described}: {ranking.question.text} ({ranking.hidden_count} hidden)")
+        if ranking.evidence.level != "some":
+            notify(f"Little to go on for {described}: {ranking.evidence.statement}.")
+    if explorer.source.caveat:
+        notify(explorer.source.caveat)
+    if to_terminal:
+        for table, title in zip(tables, titles, strict=True):
+            print_predictions(table, title=title)
+    elif out:
+        out.write_bytes(to_csv_file(pd.concat(tables)))
+    else:
+        sys.stdout.buffer.write(to_csv(pd.concat(tables)).encode())
+
+
+@cli.command()
+def explain(
+    graph: GraphName,
+    entity: str,
+    candidate: str,
+    relation: RelationCode = None,
+    reverse: Reverse = False,
+    as_json: AsJson = False,
+    device: Device = None,
+) -> None:
+    """Show one pair's score by expert, its connecting paths and its walks."""
+    from klar_explorer import Explorer
+    from klar_explorer.reports import print_explanation
+
+    explanation = Explorer.open(graph, device=device).explain(
+        entity, candidate, relation=relation, reverse=reverse
+    )
+    if as_json:
+        print(json.dumps(explanation.to_dict(), indent=2))
+    else:
+        print_explanation(explanation)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="klar")
+    except (UserError, OSError) as error:  # an OSError names its file: a missing folder, a full disk
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

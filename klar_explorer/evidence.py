@@ -1,0 +1,62 @@
+"""How much a model had to go on for a query, and how well it did on held-out links of the same question."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from kg_core.evaluation import Metrics
+from kg_core.graph import Graph
+from klar_explorer.questions import Question
+
+# With no known answer to learn from, a query needs at least this many other links.
+ENOUGH_LINKS = 10
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}" if count else f"no {noun}s"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    level: Literal["none", "little", "some"]
+    statement: str
+
+    def __str__(self) -> str:
+        return f"{self.level}: {self.statement}"
+
+
+def weigh_evidence(graph: Graph, entity: int, question: Question) -> Evidence:
+    """The level goes by training links, since a model has seen no others."""
+    known, seen = graph.adjacency.counts[entity], graph.training.adjacency.counts[entity]
+    asked = list(question.known_by)
+    answers = int(known[asked].sum())
+    statement = (
+        f"The {graph.name} graph has {counted(answers, f'known {question.answer_noun} link')} and "
+        f"{counted(int(known.sum()) - answers, 'other link')} for it"
+    )
+    if seen.sum() < known.sum():
+        statement += f", and the model was trained on {seen.sum() or 'none'} of them"
+    if not seen.any():
+        return Evidence("none", statement)
+    return Evidence("some" if seen[asked].any() or seen.sum() >= ENOUGH_LINKS else "little", statement)
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    links: int
+    mrr: float
+    hits_at_10: float
+
+
+def track_record(metrics: Metrics, graph: Graph, question: Question) -> TrackRecord | None:
+    """Test results pooled over the question's relations, in the direction asked."""
+    slices = [
+        metrics["relations"][graph.code(directed)]["tail" if directed < len(graph.relations) else "head"]
+        for directed in question.relations
+    ]
+    slices = [piece for piece in slices if piece["queries"]]
+    if not (links := sum(piece["queries"] for piece in slices)):
+        return None
+    mrr, hits = (
+        sum(piece[name] * piece["queries"] for piece in slices) / links for name in ("mrr", "hits@10")
+    )
+    return TrackRecord(links, mrr, hits)

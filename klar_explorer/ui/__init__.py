@@ -1,0 +1,1 @@
+"""Streamlit widgets and charts: the only package code that imports Streamlit."""

@@ -1,0 +1,32 @@
+// Draws the nodes and edges that pyvis prepared. Names arrive as data and are only ever drawn as text.
+export default function ({ data, parentElement }) {
+  const canvas = parentElement.querySelector(".canvas");
+  const style = getComputedStyle(canvas);
+  const font = { color: style.color, strokeColor: style.getPropertyValue("--st-background-color"), strokeWidth: 4 };
+  canvas.style.height = `${data.height}px`;
+
+  const network = new vis.Network(
+    canvas,
+    { nodes: data.nodes, edges: data.edges },
+    {
+      physics: false,
+      nodes: { font: { ...font, size: 12, vadjust: -5 }, borderWidth: 1 },
+      edges: { smooth: false },
+      interaction: { hover: true, tooltipDelay: 100, zoomView: false, dragView: false },
+    },
+  );
+  // Positions are shares of the canvas, so that labels keep their size at any width.
+  const place = () => {
+    for (const node of data.nodes) {
+      network.moveNode(node.id, (node.x - 0.5) * canvas.clientWidth, (node.y - 0.5) * data.height);
+    }
+    network.moveTo({ position: { x: 0, y: 0 }, scale: 1 });
+  };
+  network.on("resize", place);
+  network.once("afterDrawing", () => {
+    place();
+    canvas.dataset.drawn = data.nodes.length;
+  });
+  canvas.setAttribute("aria-label", data.description);
+  return () => network.destroy();
+}

@@ -1,0 +1,59 @@
+"""What a reader should know before trusting a ranking."""
+
+import streamlit as st
+
+from kg_core.device import describe_device
+from klar_explorer.evidence import track_record
+from klar_explorer.explorer import Explorer
+from klar_explorer.links import database_url
+from klar_explorer.lookup import better_covered
+from klar_explorer.ranking import Ranking
+from klar_explorer.ui.graph_picker import offer_graphs
+from klar_explorer.ui.text import plain
+
+
+def show_heading(explorer: Explorer, entity: int) -> None:
+    entities = explorer.graph.entities
+    identifier, url = plain(entities.ids[entity]), database_url(entities.ids[entity])
+    remarks = [entities.kinds[entity], f"[{identifier}]({url})" if url else "", plain(entities.notes[entity])]
+    st.subheader(
+        f"{plain(entities.names[entity])} :gray[:small[{' · '.join(filter(None, remarks))}]]",
+        anchor=False,
+        width="content",
+    )
+
+
+def warn_of_little_evidence(ranking: Ranking) -> None:
+    evidence = ranking.evidence
+    if evidence.level == "some":
+        return
+    name = ranking.graph.entities.names[ranking.entity]
+    lead = f"{'No' if evidence.level == 'none' else 'Little'} evidence for {name} in this graph."
+    st.warning(
+        f"**{plain(lead)}** {plain(evidence.statement)}, so the ranking below is little more than a guess."
+    )
+    kinds = {ranking.graph.entities.kinds[ranking.entity], *ranking.question.answer_kinds}
+    offer_graphs(better_covered(name, kinds, besides=ranking.graph.name))
+
+
+def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
+    """How the model did on held-out links of this very question, beside popularity."""
+    sentences = [f"{ranking.evidence.statement}."] if ranking.evidence.level == "some" else []
+    if record := ranking.model.record:
+        own, popularity = (
+            track_record(record.metrics[name], ranking.graph, ranking.question) for name in ("klar", "degree")
+        )
+        if own and popularity:
+            sentences.append(
+                f"Over all queries of this question, the model put {own.hits_at_10:.0%} of {own.links:,} "
+                f"hidden known links in its top 10; ranking by popularity put {popularity.hits_at_10:.0%} "
+                "there. That is recovery of known links, not a hit rate at the bench."
+            )
+            if own.mrr <= popularity.mrr:
+                st.warning("On this question the model did no better than ranking by popularity.")
+    st.markdown(f":small[{plain(' '.join([*sentences, explorer.source.caveat]).strip())}]")
+
+
+def show_provenance(explorer: Explorer, ranking: Ranking) -> None:
+    checkpoint = ranking.model.record.label if ranking.model.record else ranking.model.name
+    st.caption(plain(f"{checkpoint}, running on the {describe_device(explorer.device)}."))

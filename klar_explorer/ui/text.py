@@ -1,0 +1,15 @@
+"""Keeps names as text where Streamlit reads Markdown."""
+
+import re
+
+
+def plain(text: str) -> str:
+    # Streamlit finds links and emoji after it has undone escapes; an invisible word joiner stops that.
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+    return re.sub(r"(\\:(?=\S)|\\@|www)", "\\1\u2060", escaped)
+
+
+def as_markdown(message: str) -> str:
+    """An error message, with its lines kept and its `commands` set as code."""
+    pieces = [f"`{piece}`" if index % 2 else plain(piece) for index, piece in enumerate(message.split("`"))]
+    return "".join(pieces).replace("\n", "  \n")

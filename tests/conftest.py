@@ -1,0 +1,107 @@
+import string
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import toy
+from hypothesis import settings
+from servers import FileServer
+
+from kg_core.catalogue import SOURCES
+from klar_explorer import Explorer
+from klar_explorer.training import plan_training, train_klar
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """No test sees the user's own data, and the toy graph is in the catalogue."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KLAR_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("PYSTOW_HOME", str(tmp_path_factory.mktemp("pykeen")))
+        patch.setenv("KLAR_DEVICE", "cpu")
+        patch.delenv("KLAR_DATA", raising=False)
+        patch.setitem(SOURCES, "toy", toy.SOURCE)
+        yield
+
+
+@pytest.fixture
+def empty_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("KLAR_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def shared_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("shared_home")
+
+
+@pytest.fixture
+def shared_data(shared_home, monkeypatch):
+    """The public graphs, where a copy lies beside the checkout."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the public graphs in ../shared/data")
+    monkeypatch.setenv("KLAR_HOME", str(shared_home))
+    monkeypatch.setenv("KLAR_DATA", str(SHARED_DATA))
+    return SHARED_DATA
+
+
+@pytest.fixture
+def server():
+    with FileServer() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A folder holding a small, random Qwen3 that pads on the left and ends each text with the pad token."""
+    import torch
+    from tokenizers import Tokenizer, models, processors
+    from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3Model
+
+    folder = tmp_path_factory.mktemp("encoder")
+    vocabulary = {token: index for index, token in enumerate(["<end>", *string.printable])}
+    letters = Tokenizer(models.BPE(vocabulary, merges=[]))
+    letters.post_processor = processors.TemplateProcessing(single="$A <end>", special_tokens=[("<end>", 0)])
+    PreTrainedTokenizerFast(tokenizer_object=letters, pad_token="<end>", padding_side="left").save_pretrained(
+        folder
+    )
+    config = Qwen3Config(
+        vocab_size=len(vocabulary),
+        hidden_size=16,
+        intermediate_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        num_key_value_heads=1,
+        head_dim=8,
+        max_position_embeddings=2048,
+    )
+    torch.manual_seed(0)
+    Qwen3Model(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def toy_plan(isolated, tiny_encoder):
+    plan = plan_training("toy", text_encoder=tiny_encoder)
+    return replace(
+        plan,
+        settings=replace(plan.settings, width=32),
+        schedule=replace(plan.schedule, steps=120, steps_per_check=30),
+    )
+
+
+@pytest.fixture(scope="session")
+def trained(toy_plan):
+    """An Explorer on the toy graph, after training."""
+    train_klar(toy_plan)
+    return Explorer.open("toy")
+
+
+@pytest.fixture(scope="session")
+def starter(isolated):
+    return Explorer.open("starter")

@@ -1,0 +1,85 @@
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from klar_explorer.cli import main
+from klar_explorer.export import to_csv
+
+
+@pytest.fixture
+def klar(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["klar", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_a_pipe_and_a_file_get_the_apis_rows(klar, trained, tmp_path):
+    expected = to_csv(trained.predict(["D00", "C10"], kind="gene", top=70, hide="none"))
+    arguments = ("predict", "toy", "D00", "c10", "--kind", "gene", "--top", 70, "--hide", "none")
+    assert klar(*arguments)[:2] == (0, expected)
+    assert klar(*arguments, "--out", tmp_path / "out.csv")[:2] == (0, "")
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8-sig") == expected
+
+
+def test_a_terminal_gets_a_table_with_names_as_they_are(klar, trained, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "200")
+    _, out, _ = klar("predict", "toy", "D00", "--kind", "gene", "--top", 100, "--hide", "none")
+    assert "Which genes may be associated with it?" in out
+    assert "17β, [red]x" in out
+
+
+def test_train_then_evaluate_then_list(klar, tiny_encoder, empty_home):
+    def status():
+        return next(line.split()[1:3] for line in klar("graphs")[1].splitlines() if " toy " in line)
+
+    assert status() == ["yes", "no"]
+    code, out, _ = klar("train", "toy", "--epochs", 2, "--seed", 3, "--text-encoder", tiny_encoder)
+    metrics = json.loads(klar("evaluate", "toy", "--json")[1])
+    assert code == 0 and f"Test MRR {metrics['mrr']:.3f}" in out
+    measures = {"mrr", "hits@1", "hits@3", "hits@5", "hits@10", "queries"}
+    assert set(metrics) == measures | {"relations", "unlinked"}
+    assert set(metrics["unlinked"]) == set(metrics["relations"]["binds"]["head"]) == measures
+    assert f"{metrics['mrr']:.3f}" in klar("evaluate", "toy")[1]
+    assert status() == ["yes", "yes"]
+
+
+def test_explain(klar, trained):
+    explanation = trained.explain("D00", "G05")
+    assert json.loads(klar("explain", "toy", "D00", "G05", "--json")[1]) == explanation.to_dict()
+    assert explanation.paths[0] in klar("explain", "toy", "D00", "G05")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("predict nowhere D00", "no graph called 'nowhere'"),
+        ("predict ../toy D00", "no graph called"),
+        ("predict toy D00 pioglitazone --kind gene", "not in toy. It is in starter"),
+        ("predict toy D00 --kind gene --device tpu", "'tpu' is not available"),
+        ("predict toy D00 --kind gene --top 0", "--top"),
+        ("predict toy D00 --kind gene --out no/such/folder.csv", "folder.csv"),
+        ("train toy --preset fast", "no preset called 'fast'"),
+        ("train toy --model degree", "nothing to train"),
+        ("explain toy G10 G10", "two different entities"),
+    ],
+)
+def test_a_mistake_exits_with_2_and_one_message(klar, trained, arguments, message):
+    code, out, err = klar(*arguments.split())
+    assert (code, out) == (2, "")
+    assert message in err
+
+
+def test_a_real_process_gives_new_candidates_from_the_shipped_weights(starter):
+    command = [sys.executable, "-m", "klar_explorer", "predict", "starter", "pioglitazone", "--kind", "gene"]
+    table = pd.read_csv(io.BytesIO(subprocess.check_output(command)))
+    assert table["candidate_id"].tolist() == starter.predict("Actos")["candidate_id"].tolist()
+    assert len(table) == 50 and "PPARG" not in set(table["candidate_name"])

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+import torch
+from toy import all_training, clustered_graph, make_graph
+
+from kg_core import evaluation
+from kg_core.degree import DegreeRanker
+from kg_core.evaluation import evaluate
+from kg_core.graph import Part
+
+
+class TableRanker:
+    def __init__(self, table):
+        self.table = table  # [entity, directed relation, answer]
+
+    def score(self, evidence, entities, relations):
+        assert (evidence.parts == Part.TRAIN).all()
+        return self.table[entities, relations]
+
+
+def pykeen_metrics(graph, table):
+    from pykeen.evaluation import RankBasedEvaluator
+    from pykeen.models import FixedModel
+    from pykeen.triples import KGInfo
+
+    class SameScores(FixedModel):
+        def score_t(self, hr_batch, **kwargs):
+            return table[hr_batch[:, 0], hr_batch[:, 1]]
+
+        def score_h(self, rt_batch, **kwargs):
+            return table[rt_batch[:, 1], torch.tensor(graph.reverse).long()[rt_batch[:, 0]]]
+
+    # PyKEEN has no undirected relations, so it is told of their mirror images.
+    mirrored = graph.edges[graph.edges[:, 1] == graph.relation_index["interacts"], ::-1]
+    return RankBasedEvaluator().evaluate(
+        SameScores(triples_factory=KGInfo(len(graph.entities), len(graph.relations), False)),
+        torch.tensor(graph.part(Part.TEST)).long(),
+        additional_filter_triples=[torch.tensor(np.concatenate([graph.edges, mirrored])).long()],
+        batch_size=16,
+        use_tqdm=False,
+    )
+
+
+@pytest.mark.parametrize("levels", [3, 40, 10**6], ids=["mostly ties", "some ties", "no ties"])
+def test_metrics_equal_pykeens_on_the_same_scores(levels, monkeypatch):
+    graph = clustered_graph()
+    size = len(graph.entities)
+    monkeypatch.setattr(evaluation, "_SCORES_PER_BATCH", 7 * size)
+    table = torch.randint(levels, (size, graph.directed_count, size), generator=torch.manual_seed(0)).float()
+    table[table < levels * 0.6] = -torch.inf
+    ours, theirs = evaluate(TableRanker(table), graph), pykeen_metrics(graph, table)
+    for name in ("mrr", "hits@1", "hits@3", "hits@5", "hits@10"):
+        assert ours[name] == pytest.approx(theirs.get_metric(f"both.realistic.{name}"), abs=1e-6)
+    for side in ("head", "tail"):
+        total = sum(piece[side]["mrr"] * piece[side]["queries"] for piece in ours["relations"].values())
+        assert total / (ours["queries"] / 2) == pytest.approx(
+            theirs.get_metric(f"{side}.realistic.mrr"), abs=1e-6
+        )
+
+
+def test_the_degree_baseline_on_a_graph_worked_by_hand():
+    training = all_training("C1 binds G1", "C2 binds G1", "C2 binds G2", "C3 treats D1")
+    graph = make_graph([*training, ("C3", "binds", "G2", Part.TEST), ("C3", "eases", "D1", Part.TEST)])
+    metrics = evaluate(DegreeRanker(), graph)
+    # G2 is behind G1. C3 is behind C1 (C2 is filtered) and ties with three entities that bind nothing.
+    assert metrics["relations"]["binds"]["tail"]["mrr"] == 1 / 2
+    assert metrics["relations"]["binds"]["head"]["mrr"] == 1 / 3.5
+    assert metrics["relations"]["treats"]["tail"]["mrr"] is None
+    assert (metrics["queries"], metrics["unlinked"]["queries"]) == (4, 2)
+    assert metrics["unlinked"]["mrr"] == pytest.approx((1 / 2 + 1 / 3.5) / 2)
+
+
+def test_validation_is_not_filtered_by_test_links():
+    training = all_training("C1 binds G1", "C2 binds G1", "C2 binds G2")
+    graph = make_graph([*training, ("C3", "binds", "G2", Part.VALID), ("C3", "binds", "G1", Part.TEST)])
+    assert evaluate(DegreeRanker(), graph, part=Part.VALID)["relations"]["binds"]["tail"]["mrr"] == 1 / 2

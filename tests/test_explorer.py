@@ -1,0 +1,179 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+import toy
+from toy import all_training, make_graph
+
+from kg_core.graph import Part
+from kg_core.path_finder import PathFinder
+from klar_explorer import Explorer, UserError
+from klar_explorer.export import to_csv, to_csv_file
+from klar_explorer.links import database_url
+from klar_explorer.subgraph import PREDICTED, local_subgraph
+
+CONTRACT = (
+    "rank query_id query_name relation candidate_id candidate_name candidate_kind score known_links "
+    "graph model checkpoint"
+)
+
+
+@pytest.fixture
+def by_hand():
+    """Small enough to rank by popularity in one's head."""
+    rows = all_training(
+        "C1 treats D1", "C1 treats D2", "C1 treats D3", "C2 eases D1", "C3 treats D2", "C3 treats D3",
+        "C4 treats D3", "C5 binds G1", "D1 associates G1", "D2 associates G2", "D3 associates G3",
+        "G1 interacts G2", "D1 binds C4", "G2 binds G3", "G1 binds G2",
+    )  # fmt: skip
+    names = {"D1": "Mock disease 1, early-onset", "D2": "Mock disease, type II", "D3": "Other disease 1"}
+    return Explorer(
+        make_graph([*rows, ("C5", "treats", "D1", Part.TEST)], ids=["D9"], names=names), toy.SOURCE
+    )
+
+
+def candidates(explorer, entity, **options):
+    return explorer.predict(entity, model="degree", **options)["candidate_id"].tolist()
+
+
+def test_a_table_has_the_promised_columns_in_order_of_score(trained):
+    table = trained.predict("D00", kind="gene", top=7)
+    assert list(table)[:12] == CONTRACT.split()
+    assert table["rank"].tolist() == list(range(1, 8))
+    assert table["score"].is_monotonic_decreasing
+    pd.testing.assert_frame_equal(table, trained.predict("D00", kind="protein", top=None).head(7))
+
+
+def test_hide_choices(by_hand):
+    assert candidates(by_hand, "D1", kind="drug", hide="none") == ["C1", "C3", "C4", "C2", "C5"]
+    assert candidates(by_hand, "D1", kind="drug") == ["C3", "C4"]  # C5 is known, if only in the test split
+    assert candidates(by_hand, "D1", kind="drug", hide="linked") == ["C3"]
+    assert candidates(by_hand, "D1", relation="treats") == ["C3", "C4"]  # C2 answers the same question
+    assert by_hand.predict("D1", kind="drug", model="degree")["known_links"].tolist() == [
+        "",
+        "binds C4 [binds]",
+    ]
+
+
+def test_known_answers_have_the_rank_that_they_would_take(by_hand):
+    known = by_hand.rank("D1", kind="drug", model="degree").known_answers()
+    assert known[["candidate_id", "rank", "in_training"]].to_numpy().tolist() == [
+        ["C1", 1, True],
+        ["C2", 3, True],
+        ["C5", 3, False],
+    ]
+
+
+def test_a_questions_relations_are_weighted_by_the_entitys_own_links(by_hand):
+    # D1 has one training link of each; the graph has six of treats and one of eases.
+    treats, eases = (1 + 6 / 7) / 3, (1 + 1 / 7) / 3
+    scores = by_hand.predict("D1", kind="drug", model="degree", hide="none").set_index("candidate_id")[
+        "score"
+    ]
+    assert scores[["C1", "C2"]].tolist() == pytest.approx([3 * treats, eases], abs=1e-4)
+
+
+def test_reverse_turns_a_relation_between_two_genes(by_hand):
+    def hidden(reverse):
+        ranking = by_hand.rank("G2", kind="gene", relation="binds", reverse=reverse, model="degree")
+        return ranking.known_answers()["candidate_id"].tolist()
+
+    assert (hidden(False), hidden(True)) == (["G3"], ["G1"])
+
+
+def test_an_entity_is_not_its_own_candidate(by_hand):
+    assert sorted(candidates(by_hand, "G1", relation="interacts", hide="none")) == ["G2", "G3"]
+
+
+def test_a_link_known_for_a_disease_of_nearly_the_same_name_is_flagged(by_hand):
+    genes = by_hand.predict("D1", kind="gene", model="degree").set_index("candidate_id")["caution"]
+    assert genes.to_dict() == {"G2": "already known for Mock disease, type II", "G3": ""}
+    diseases = by_hand.predict("G2", kind="disease", model="degree").set_index("candidate_id")["caution"]
+    assert diseases.to_dict() == {"D1": "already known for Mock disease, type II", "D3": "", "D9": ""}
+
+
+def test_real_cautions(starter):
+    genes = starter.predict("OMIM:168600", kind="gene", top=None).set_index("candidate_name")["caution"]
+    assert "Parkinson disease" in genes["LRRK2"]
+    assert (
+        starter.predict("PPARG", kind="drug", top=None).set_index("candidate_name")["caution"]["rofecoxib"]
+        == "withdrawn"
+    )
+
+
+def test_the_table_says_how_much_evidence_the_query_has(starter, by_hand):
+    assert starter.predict("PCOS")["query_evidence"][0].startswith(
+        "little: The starter graph has no known gene links"
+    )
+    assert starter.predict(starter.source.example)["query_evidence"][0].startswith("some")
+    assert by_hand.predict("D9", kind="gene", model="degree")["query_evidence"][0].startswith("none")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "which kind of answer.*gene, drug"),
+        ({"kind": "planet"}, "no kind 'planet'"),
+        ({"kind": "disease"}, "no disease to disease links"),
+        ({"relation": "loves"}, "no relation 'loves'"),
+        ({"relation": "interacts"}, "does not link disease nodes"),
+        ({"relation": "treats", "kind": "gene"}, "does not link disease nodes to gene nodes"),
+        ({"kind": "gene", "model": "oracle"}, "no model called 'oracle'"),
+        ({"kind": "gene", "hide": "all"}, "hide must be"),
+        ({"kind": "gene", "top": 0}, "top must be"),
+    ],
+)
+def test_mistakes_are_named(trained, options, message):
+    with pytest.raises(UserError, match=message):
+        trained.predict("D00", **options)
+
+
+@pytest.mark.parametrize("kind", ["gene", "drug"])
+def test_expert_shares_add_up_to_the_score_in_the_table(trained, kind):
+    for row in trained.predict("D30", kind=kind, top=5).itertuples():
+        explanation = trained.explain("D30", row.candidate_id)
+        assert (explanation.rank, explanation.score) == (row.rank, row.score)
+        assert explanation.experts["share"].sum() == pytest.approx(row.score, abs=1e-4)
+        np.testing.assert_allclose(
+            explanation.experts.groupby("relation")["routing_weight"].sum(), 1, atol=1e-6
+        )
+
+
+def test_a_hubs_subgraph_is_small_and_draws_only_real_edges_solid(starter):
+    graph = starter.graph
+    hub = int(np.argmax(graph.adjacency.degrees * graph.entities.of_kind("disease")))
+    ranking = starter.rank(graph.entities.ids[hub], kind="gene")
+    selected = int(ranking.shown[30])
+    drawn = local_subgraph(ranking, PathFinder(graph, hub), top=50, selected=selected)
+    assert 20 < len(drawn) <= 60
+    solid = {
+        (head, relation, tail) for head, tail, relation in drawn.edges(keys=True) if relation != PREDICTED
+    }
+    assert solid <= set(map(tuple, graph.edges.tolist()))
+    dashed = {tail for _, tail, relation in drawn.edges(keys=True) if relation == PREDICTED}
+    assert dashed == {*ranking.shown[:8].tolist(), selected}
+
+
+def test_a_csv_keeps_formulas_as_text_and_everything_else_as_it_is():
+    table = pd.DataFrame({"name": ["=1+1", "@x", "(+)-a, b", "17β"], "score": [-1.5, 0, 1, 2]})
+    assert to_csv(table) == "name,score\n'=1+1,-1.5\n'@x,0.0\n\"(+)-a, b\",1.0\n17β,2.0\n"
+    assert pd.read_csv(io.BytesIO(to_csv_file(table)))["name"][3] == "17β"
+
+
+@pytest.mark.parametrize(
+    ("entity_id", "url"),
+    [
+        ("Gene::5468", "https://www.ncbi.nlm.nih.gov/gene/5468"),
+        ("Compound::DB01132", "https://go.drugbank.com/drugs/DB01132"),
+        ("D00945", "https://www.kegg.jp/entry/D00945"),
+        ("P37231", "https://www.uniprot.org/uniprotkb/P37231"),
+        ("pparg", None),
+    ],
+)
+def test_ids_link_to_their_databases(entity_id, url):
+    assert database_url(entity_id) == url
+
+
+def test_every_starter_id_has_a_link(starter):
+    assert all(map(database_url, starter.graph.entities.ids))
