@@ -1,7 +1,6 @@
 """Finds the built-in graphs by name, and builds each once."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
 from kg_core.archive import ArchiveError
@@ -44,10 +43,12 @@ def open_graph(name: str) -> Graph:
     missing = source.missing_files()
     stats = [file.local.stat() for file in source.files if file.local.is_file()]
     origin = json.dumps([(stat.st_size, stat.st_mtime_ns) for stat in stats])
-    with suppress(FileNotFoundError, ArchiveError):
+    try:
         graph, cached_origin = load_graph(cache)
         if missing or cached_origin == origin:
             return graph
+    except (FileNotFoundError, ArchiveError):
+        cache.unlink(missing_ok=True)  # or the graph would go on counting as installed
     if missing:
         raise UserError(f"{name} needs these files: {', '.join(str(file.local) for file in missing)}.")
     graph = source.build()

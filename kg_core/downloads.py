@@ -16,10 +16,6 @@ from kg_core.progress import Progress, silent
 _TIMEOUT_SECONDS = 30
 
 
-class OfflineError(UserError):
-    """The upstream address cannot be reached."""
-
-
 @dataclass
 class _ByteCounter:
     """The progress bar that pooch expects."""
@@ -51,7 +47,7 @@ def download(files: Sequence[RemoteFile], *, progress: Progress = silent) -> Non
         except requests.HTTPError as error:
             raise UserError(f"{name} could not be downloaded: {error}.") from error
         except (requests.ConnectionError, requests.Timeout) as error:
-            raise OfflineError(
+            raise UserError(
                 "The download site cannot be reached, so either connect to the network or fetch these files "
                 f"elsewhere and put them in {home() / 'downloads'}:\n"
                 + "\n".join(f"  {left.path}  from  {left.url}" for left in files[index:])

@@ -123,6 +123,7 @@ def predict(
 
     from klar_explorer import Explorer
     from klar_explorer.export import to_csv, to_csv_file
+    from klar_explorer.lookup import recommended_graph
     from klar_explorer.reports import print_predictions
     from klar_explorer.terminal import notify
 
@@ -135,7 +136,9 @@ def predict(
         tables.append(ranking.table(top))
         titles.append(f"{described}: {ranking.question.text} ({ranking.hidden_count} hidden)")
         if ranking.evidence.level != "some":
-            notify(f"Little to go on for {described}: {ranking.evidence.statement}.")
+            covering = recommended_graph(explorer.graph.entities.names[ranking.entity], besides=graph)
+            advice = "".join(f" The {sighting.graph} graph covers it." for sighting in covering)
+            notify(f"Little to go on for {described}. {ranking.evidence.statement}.{advice}")
     if explorer.source.caveat:
         notify(explorer.source.caveat)
     if to_terminal:

@@ -7,17 +7,20 @@ from kg_core.training import Schedule
 from klar_core.settings import KlarSettings
 
 _DEFAULT = KlarSettings(), Schedule(steps=1000, batch_size=8192, focus=3)
-# A sparse graph is soon learned by heart and needs more regularisation; a dense one needs more steps.
+# A sparse graph is soon learned by heart and needs more regularisation; a dense one needs more neighbours.
 _BY_GRAPH = {
     "starter": (
         KlarSettings(cubic_weight=0.008, self_dropout=0.5),
         Schedule(steps=700, batch_size=8192, focus=3),
     ),
     "hetionet": (
-        KlarSettings(cubic_weight=0.008, self_dropout=0.5),
-        Schedule(steps=2000, batch_size=8192, focus=3, steps_per_check=200),
+        KlarSettings(fan_out=16, cubic_weight=0.008, self_dropout=0.5),
+        Schedule(steps=1600, batch_size=8192, focus=3, steps_per_check=200),
     ),
-    "pharmkg": (KlarSettings(cubic_weight=0.003), Schedule(steps=1300, batch_size=4096)),
+    "pharmkg": (
+        KlarSettings(width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.2, embedding_rate=0.04),
+        Schedule(steps=620, batch_size=4096),
+    ),
     "kegg50k": (
         KlarSettings(
             cubic_weight=0.025, self_dropout=0.5, dropout=0.2, embedding_rate=0.03, learning_rate=0.001

@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +40,13 @@ def test_a_checkpoint_from_a_later_release_is_refused(trained, copy):
 def test_a_checkpoint_for_other_edges_is_refused(trained, copy):
     with pytest.raises(UserError, match="other edges"):
         load_checkpoint(copy, trained.graph.up_to(Part.VALID))
+
+
+def test_a_checkpoint_of_format_1_still_gives_the_results_that_it_records(empty_home):
+    trained_path("toy").parent.mkdir(parents=True)
+    shutil.copy(Path(__file__).parent / "fixtures" / "toy-format-1.safetensors", trained_path("toy"))
+    explorer = Explorer.open("toy")
+    assert explorer.evaluate()["mrr"] == pytest.approx(explorer.model().record.metrics["klar"]["mrr"])
 
 
 def test_an_open_explorer_picks_up_new_weights(toy_plan, empty_home):

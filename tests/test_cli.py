@@ -83,3 +83,9 @@ def test_a_real_process_gives_new_candidates_from_the_shipped_weights(starter):
     table = pd.read_csv(io.BytesIO(subprocess.check_output(command)))
     assert table["candidate_id"].tolist() == starter.predict("Actos")["candidate_id"].tolist()
     assert len(table) == 50 and "PPARG" not in set(table["candidate_name"])
+
+
+def test_little_evidence_is_said_beside_the_csv(klar, starter):
+    code, out, err = klar("predict", "starter", "PCOS")
+    assert code == 0 and out.startswith("rank,")
+    assert "no known gene links" in err and "The hetionet graph covers it." in err
