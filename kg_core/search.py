@@ -79,7 +79,7 @@ class NameIndex:
         return list(matches.values())
 
     def _equal_rows(self, *terms: str) -> Ints:
-        return _true_rows(pc.is_in(self._terms, pa.array(terms, type=pa.string())))
+        return np.concatenate([_true_rows(pc.equal(self._terms, term)) for term in terms])
 
     def _common_disease(self, term: str) -> list[int]:
         if (disease := common_diseases().get(term)) is None:

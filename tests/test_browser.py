@@ -70,7 +70,7 @@ def test_pick_a_disease_see_its_graph_and_download_the_ranking(page, address, st
     page.goto(address)
     expect(page.get_by_text("This is a worked example")).to_be_visible()
     page.get_by_label("Disease, drug or gene").fill("cystic fibrsis")
-    page.get_by_text("Cystic fibrosis disease", exact=True).click()
+    page.get_by_text("Cystic fibrosis (disease)", exact=True).click()
     expect(page.get_by_role("heading", name=f"Why {table['candidate_name'][0]}?")).to_be_visible()
 
     # The third row's tick box; the table is a canvas.

@@ -94,7 +94,11 @@ def _edge_look(graph: Graph, head: int, relation: int, tail: int, chosen: bool) 
     opacity = 1 if chosen else 0.45
     if relation == PREDICTED:
         title = f"Predicted: {graph.entities.names[head]} and {graph.entities.names[tail]}"
-        return {"dashes": [7, 6], "color": {"color": PREDICTED_COLOUR, "opacity": opacity}, "title": title}
+        return {
+            "dashes": [7, 6],
+            "color": {"color": PREDICTED_COLOUR, "opacity": max(opacity, 0.7)},
+            "title": title,
+        }
     title = Path((head, tail), (relation,)).sentence(graph, details=True)
     return {"color": {"color": _KNOWN_COLOUR, "opacity": opacity}, "title": title}
 

@@ -102,4 +102,4 @@ def _label(explorer: Explorer, match: Match, matches: list[Match]) -> str:
         remarks.append(entities.ids[match.entity])
     if not match.exact and normalise_one(match.term) != normalise_one(name):
         remarks.append(f"also “{match.term}”")
-    return f"{plain(name)} :gray[{plain(', '.join(remarks))}]"
+    return f"{plain(name)} :gray[({plain(', '.join(remarks))})]"
