@@ -22,6 +22,13 @@ def sorted_distinct(values: Ints) -> Ints:
     return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
 
 
+def descending_order(values: Floats) -> Ints:
+    """Largest first, with ties in their given order. Two vectorised sorts are faster than one stable sort."""
+    order = np.argsort(-values)
+    places = np.cumsum(values[order] != np.roll(values[order], 1))
+    return np.sort(places * len(values) + order) % max(len(values), 1)
+
+
 def keyed_uniform(keys: Ints, *salts: int) -> Floats:
     """A number in [0, 1) that depends only on its key and the salts (the SplitMix64 mixer).
 

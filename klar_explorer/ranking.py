@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from kg_core.arrays import Bools, Floats, Ints
+from kg_core.arrays import Bools, Floats, Ints, descending_order
 from kg_core.errors import UserError
 from kg_core.graph import Graph
 from kg_core.paths import describe_step
@@ -74,7 +74,7 @@ class Ranking:
         eligible = self.graph.entities.of_kind(*self.question.answer_kinds)
         eligible[self.entity] = False
         candidates = np.flatnonzero(eligible)
-        return candidates[np.argsort(-self.scores[candidates], kind="stable")]
+        return candidates[descending_order(self.scores[candidates])]
 
     @cached_property
     def shown(self) -> Ints:

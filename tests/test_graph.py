@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from toy import RELATIONS, all_training, clustered_graph, make_graph, rows_of
 
 from kg_core.archive import replacing
-from kg_core.arrays import keyed_uniform
+from kg_core.arrays import descending_order, keyed_uniform
 from kg_core.assembly import assemble_graph
 from kg_core.catalogue import open_graph
 from kg_core.errors import UserError
@@ -43,6 +43,11 @@ def test_each_relation_is_split_80_10_10():
     for relation in range(len(RELATIONS)):
         counts = np.bincount(graph.parts[graph.edges[:, 1] == relation])
         assert counts[Part.VALID] == counts[Part.TEST] == round(counts.sum() / 10)
+
+
+@given(st.lists(st.sampled_from([-np.inf, -1.5, 0.0, 2.0, 2.5])))
+def test_descending_order_is_a_stable_sort(values):
+    assert descending_order(np.array(values)).tolist() == sorted(range(len(values)), key=lambda i: -values[i])
 
 
 def test_keyed_numbers_are_splitmix64():
