@@ -76,11 +76,14 @@ def test_pick_a_disease_see_its_graph_and_download_the_ranking(page, address, st
     # The third row's tick box; the table is a canvas.
     page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 35 * 3 + 18})
     expect(page.get_by_role("heading", name=f"Why {table['candidate_name'][2]}?")).to_be_visible()
-    network = page.locator("[data-drawn]")
+    network = page.get_by_label(f"with {table['candidate_name'][2]} selected").and_(
+        page.locator("[data-drawn]")
+    )
     assert 10 < int(network.get_attribute("data-drawn")) <= 60
     assert network.locator("canvas").first.evaluate(COUNT_RED_PIXELS) > 500
-    expect(page.get_by_text("Routing weight")).to_be_visible()
+    expect(page.get_by_text("Routing weight").last).to_be_visible()
 
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     with page.expect_download() as download:
         page.get_by_role("button", name="as CSV").last.click()
     assert download.value.path().read_bytes() == to_csv_file(table)

@@ -35,7 +35,7 @@ _CSS = """
 
 def show_network(graph: Graph, drawn: nx.MultiDiGraph, *, selected: int, height: int) -> None:
     network = to_pyvis(graph, drawn, selected=selected)
-    description = f"The query, its best candidates and the paths between them: {len(network.nodes)} nodes"
+    description = f"The query's candidates and their paths, with {graph.entities.names[selected]} selected"
     component = st.components.v2.component(
         "klar_network", html='<div class="canvas" role="img"></div>', css=_CSS, js=_script()
     )
