@@ -1,6 +1,7 @@
 """KLaR put together for training."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -125,12 +126,11 @@ class Klar(nn.Module):
         rest = [
             parameter for parameter in self.parameters() if all(parameter is not table for table in tables)
         ]
-        return torch.optim.Adam(
-            [{"params": tables, "lr": self.settings.embedding_rate}, {"params": rest}],
-            lr=self.settings.learning_rate,
-            betas=(0.9, 0.99),
-            fused=True,
-        )
+        groups: list[dict[str, Any]] = [
+            {"params": tables, "lr": self.settings.embedding_rate},
+            {"params": rest},
+        ]
+        return torch.optim.Adam(groups, lr=self.settings.learning_rate, betas=(0.9, 0.99), fused=True)
 
     @torch.no_grad()
     def ranker(self) -> KlarRanker:
