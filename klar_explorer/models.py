@@ -21,6 +21,10 @@ class Model:
     ranker: Ranker
     record: Record | None = None  # the baseline has no checkpoint
 
+    @property
+    def checkpoint(self) -> str:
+        return self.record.label if self.record else ""
+
 
 def check_model_name(name: str) -> None:
     if name not in MODELS:

@@ -139,7 +139,7 @@ class Ranking:
                 "known_links": ["; ".join(links.get(row, ())) for row in rows],
                 "graph": graph.name,
                 "model": self.model.name,
-                "checkpoint": self.model.record.label if self.model.record else "",
+                "checkpoint": self.model.checkpoint,
                 "caution": [
                     "; ".join(filter(None, [entities.notes[row], cautions.get(row)])) for row in rows
                 ],

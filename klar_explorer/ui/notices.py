@@ -55,5 +55,5 @@ def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
 
 
 def show_provenance(explorer: Explorer, ranking: Ranking) -> None:
-    checkpoint = ranking.model.record.label if ranking.model.record else ranking.model.name
+    checkpoint = ranking.model.checkpoint or ranking.model.name
     st.caption(plain(f"Checkpoint {checkpoint}, running on the {describe_device(explorer.device)}."))
