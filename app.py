@@ -10,7 +10,8 @@ from klar_explorer.subgraph import local_subgraph
 from klar_explorer.ui import graph_picker, network, notices, query_picker, tables, why
 from klar_explorer.ui.text import as_markdown
 
-PANEL_HEIGHT = 492
+PANEL_HEIGHT = 504
+ORDER_HEIGHT = 42
 
 
 def explore() -> None:
@@ -22,24 +23,32 @@ def explore() -> None:
         graph_name = graph_picker.pick_graph()
     with search_column:
         text = query_picker.search_box()
-    with options_column.popover("Options", width="stretch"):
+    options = options_column.popover("Options", width="stretch")
+    with options:
         hide, top = query_picker.pick_options()
         device = graph_picker.pick_device()
 
     explorer = graph_picker.open_explorer(graph_name, device)
+    with options:
+        model = query_picker.pick_model(explorer)
     entity = query_picker.pick_entity(explorer, text)
     lead = st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         notices.show_heading(explorer, entity)
         question = query_picker.pick_question(explorer, entity)
-    ranking = explorer.rank(explorer.graph.entities.ids[entity], kind=question.answer_noun, hide=hide)
+    notes = st.container()
+    table_column, network_column = st.columns(2)
+    with table_column:
+        order = query_picker.pick_order(model)
+    entity_id = explorer.graph.entities.ids[entity]
+    ranking = explorer.rank(entity_id, kind=question.answer_noun, model=model, hide=hide, order=order)
     with lead:
         notices.warn_of_little_evidence(ranking)
-    notices.show_track_record(explorer, ranking)
+    with notes:
+        notices.show_track_record(explorer, ranking)
 
-    table_column, network_column = st.columns([5, 6])
     with table_column:
-        selected = tables.show_ranking(ranking, top, height=PANEL_HEIGHT)
+        selected = tables.show_ranking(ranking, top, height=PANEL_HEIGHT - ORDER_HEIGHT)
         notices.show_provenance(explorer, ranking)
     tables.show_known_answers(ranking)
     if selected is not None:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kg_core.arrays import Ints, expand, sorted_distinct
+from kg_core.arrays import Bools, Ints, expand, sorted_distinct
 
 
 class Adjacency:
@@ -33,6 +33,10 @@ class Adjacency:
         """The position of each of these rows, all of which must be present."""
         return np.searchsorted(self._keys, self._encode(triples))
 
+    def contains(self, triples: Ints) -> Bools:
+        keys = self._encode(triples)
+        return np.searchsorted(self._keys, keys, side="right") > np.searchsorted(self._keys, keys)
+
     def answers(self, entities: Ints, relations: Ints) -> tuple[Ints, Ints]:
         """Every known answer to a batch of queries, as (index of the query, answer)."""
         rows, offsets = expand(self.counts[entities, relations])
@@ -43,6 +47,16 @@ class Adjacency:
         rows, offsets = expand(self.degrees[entities])
         positions = self.starts[entities, 0][rows] + offsets
         return rows, self.relations[positions], self.targets[positions]
+
+    def sample(
+        self, entities: Ints, relations: Ints, limit: int, rng: np.random.Generator
+    ) -> tuple[Ints, Ints]:
+        """At most `limit` edges for each query that has any, as (index of the query, position)."""
+        counts, starts = self.counts[entities, relations], self.starts[entities, relations]
+        # Evenly spaced from a random start: distinct neighbours, each as likely as the next.
+        taken = np.minimum(counts, limit)
+        rows, slots = expand(taken)
+        return rows, starts[rows] + (slots * counts[rows] + rng.integers(counts)[rows]) // taken[rows]
 
     def _encode(self, triples: Ints) -> Ints:
         sources, relations, targets = triples.T

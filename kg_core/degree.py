@@ -8,8 +8,8 @@ from kg_core.graph import Graph
 
 
 class DegreeRanker:
-    """Scores a candidate by how many edges it has in the relation and direction asked, whoever asks."""
+    """Scores a candidate by how many training edges it has in the relation and direction asked."""
 
     def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
-        counts = torch.from_numpy(evidence.adjacency.counts).T
-        return counts[torch.from_numpy(evidence.reverse[relations])].float()
+        counts = evidence.training.adjacency.counts
+        return torch.from_numpy(counts.T[evidence.reverse[relations]]).float()

@@ -29,5 +29,11 @@ def describe_device(device: torch.device) -> str:
     return "Apple GPU (MPS)" if device.type == "mps" else "CPU"
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Matrix products in bfloat16, on a processor that has instructions for them: elsewhere it is slower."""
+    native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast("cpu", dtype=torch.bfloat16, enabled=native)
+
+
 def as_index(rows: object, device: torch.device) -> torch.Tensor:
     return torch.as_tensor(rows, dtype=torch.long, device=device)

@@ -105,6 +105,12 @@ class Graph:
     def relation_index(self) -> dict[str, int]:
         return {relation.code: index for index, relation in enumerate(self.relations)}
 
+    @cached_property
+    def in_questions(self) -> Bools:
+        """[relation]: whether a topic asks about it."""
+        asked = [code for topic in self.topics for code in topic.relations]
+        return np.array([relation.code in asked for relation in self.relations])
+
     def code(self, directed: int) -> str:
         return self.relations[directed % len(self.relations)].code
 

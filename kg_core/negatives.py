@@ -28,6 +28,11 @@ class Batch:
     answer_queries: Ints  # the query of each answer
     contests: list[Contest]
 
+    @property
+    def wanted(self) -> list[Ints]:
+        """The entities whose vectors are needed: the queries', the answers, and each contest's negatives."""
+        return [self.entities, self.answers, *(contest.negatives for contest in self.contests)]
+
 
 def answer_kinds(graph: Graph) -> Bools:
     """[directed relation, kind]: the kinds that answer each relation in the training split."""

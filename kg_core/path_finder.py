@@ -4,18 +4,14 @@ import numpy as np
 
 from kg_core.arrays import Floats, Ints, expand
 from kg_core.graph import Graph
+from kg_core.metapaths import step_weights
 from kg_core.paths import Path
 
-DAMPING = 0.4
 _MAX_TWO_STEP_WALKS = 2_000_000
 
 
 class PathFinder:
-    """Paths of two and three steps from one source, which never revisit an entity.
-
-    A path's weight is the product over its edges of (degree of one end × degree of the other)^−0.4, each
-    degree counted in the edge's relation, so that a path through a hub counts for little.
-    """
+    """Paths of two and three steps from one source, which never revisit an entity."""
 
     def __init__(self, graph: Graph, source: int) -> None:
         self._graph, self._source = graph, source
@@ -64,10 +60,7 @@ class PathFinder:
 
     def _steps(self, entities: Ints) -> tuple[Ints, Ints, Ints, Floats]:
         """As `Adjacency.neighbours`, with weights, and without self-loops or steps back to the source."""
-        adjacency = self._graph.adjacency
-        rows, relations, targets = adjacency.neighbours(entities)
+        rows, relations, targets = self._graph.adjacency.neighbours(entities)
         onward = (targets != entities[rows]) & (targets != self._source)
         rows, relations, targets = rows[onward], relations[onward], targets[onward]
-        leaving = adjacency.counts[entities[rows], relations].astype(np.float32)
-        arriving = adjacency.counts[targets, self._graph.reverse[relations]].astype(np.float32)
-        return rows, relations, targets, (leaving * arriving) ** -DAMPING
+        return rows, relations, targets, step_weights(self._graph, entities[rows], relations, targets)

@@ -7,6 +7,8 @@ from torch import Tensor
 from kg_core.arrays import Ints
 from kg_core.graph import Graph
 
+QUERIES_PER_PASS = 64  # where each query needs several rows of every entity, this many stay in the cache
+
 
 class Ranker(Protocol):
     def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:

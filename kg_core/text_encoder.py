@@ -1,7 +1,6 @@
 """The frozen sentence encoder, with a cache on disk."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,6 +12,7 @@ from transformers.utils import logging
 
 from kg_core.archive import ArchiveError, read_archive, write_archive
 from kg_core.arrays import Floats
+from kg_core.device import mixed_precision
 from kg_core.errors import UserError
 from kg_core.locations import home
 from kg_core.progress import Progress, silent
@@ -23,20 +23,40 @@ _TEXTS_PER_REPORT = 512
 def embed_texts(
     texts: Sequence[str], *, model: str, device: torch.device, progress: Progress = silent
 ) -> Floats:
-    """The mean of the encoder's outputs over each text's tokens: [text, width]."""
-    digest = hashlib.sha256(json.dumps([model, texts]).encode()).hexdigest()
-    cache = home() / "cache" / "text" / f"{digest}.safetensors"
-    with suppress(FileNotFoundError, ArchiveError):
-        return read_archive(cache)[0]["vectors"]
+    """The mean of the encoder's outputs over each text's tokens: [text, width].
+
+    Texts are cached one by one, so a graph that has changed a little is quick to embed again.
+    """
+    folder = home() / "cache" / "text" / _key(model).hex()
+    keys = [_key(text) for text in texts]
+    wanted, found = set(keys), {}
+    for path in sorted(folder.glob("*.safetensors")):
+        with suppress(ArchiveError):
+            arrays = read_archive(path)[0]
+            stored = zip(map(bytes, arrays["keys"]), arrays["vectors"], strict=True)
+            found |= {key: vector for key, vector in stored if key in wanted}
+    if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in found}:
+        vectors, joined = _encode(list(new.values()), model, device, progress), b"".join(new)
+        arrays = {"keys": np.frombuffer(joined, np.uint8).reshape(len(new), -1), "vectors": vectors}
+        write_archive(folder / f"{_key(joined.hex()).hex()}.safetensors", arrays, {"model": model})
+        found |= dict(zip(new, vectors, strict=True))
+    return np.stack([found[key] for key in keys])
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+def _encode(texts: list[str], model: str, device: torch.device, progress: Progress) -> Floats:
     encoder = _load_encoder(model, device)
     # Texts of like length share a batch, so little time goes on padding.
-    order = np.argsort([len(tokens) for tokens in encoder.tokenizer(list(texts))["input_ids"]], kind="stable")
+    order = np.argsort([len(tokens) for tokens in encoder.tokenizer(texts)["input_ids"]], kind="stable")
     vectors = np.empty((len(texts), encoder.get_embedding_dimension()), dtype=np.float16)
     for start in range(0, len(texts), _TEXTS_PER_REPORT):
         rows = order[start : start + _TEXTS_PER_REPORT]
-        vectors[rows] = encoder.encode([texts[row] for row in rows], show_progress_bar=False)
+        with mixed_precision(device):
+            vectors[rows] = encoder.encode([texts[row] for row in rows], show_progress_bar=False)
         progress("Embedding walks", start + len(rows), len(texts))
-    write_archive(cache, {"vectors": vectors}, {"model": model})
     return vectors
 
 

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kg_core.arrays import Bools, Ints
+from kg_core.arrays import Ints
 from kg_core.errors import UserError
-from kg_core.evaluation import filtered_ranks, summarise
 from kg_core.graph import Graph, Part
 from kg_core.progress import Progress, silent
 from kg_core.ranker import Ranker
+from kg_core.ranks import filtered_ranks
 
 # A batch's links are hidden from message passing, so a batch must leave most of each relation in place.
 MAX_BATCH_SHARE = 0.2
@@ -76,7 +76,7 @@ def fit(
             )
         if step % schedule.steps_per_check == 0 or step == schedule.steps:
             learner.train(False)
-            mrr = summarise(filtered_ranks(learner.ranker(), graph, validation))["mrr"]
+            mrr = float(np.mean(1 / filtered_ranks(learner.ranker(), graph, validation)))
             history.append({"step": step, "loss": float(np.mean(losses)), "validation_mrr": mrr})
             losses, note = [], f"validation MRR {mrr:.3f}"
             stale = 0 if mrr > best_mrr else stale + 1
@@ -96,16 +96,11 @@ def steps_per_epoch(graph: Graph, schedule: Schedule) -> int:
     return math.ceil(len(graph.training.edges) / sum(size for _, size in _quotas(graph, schedule)))
 
 
-def _in_questions(graph: Graph) -> Bools:
-    asked = [code for topic in graph.topics for code in topic.relations]
-    return np.array([relation.code in asked for relation in graph.relations])
-
-
 def _quotas(graph: Graph, schedule: Schedule) -> list[tuple[Ints, int]]:
     """Each relation's training links, and how many of them go in a batch."""
     links = graph.training.edges
     counts = np.bincount(links[:, 1], minlength=len(graph.relations))
-    weights = np.where(_in_questions(graph), schedule.focus, 1.0)
+    weights = np.where(graph.in_questions, schedule.focus, 1.0)
     shares = np.minimum(weights * schedule.batch_size / (weights @ counts), MAX_BATCH_SHARE)
     return [(links[links[:, 1] == r], math.ceil(shares[r] * counts[r])) for r in np.flatnonzero(counts)]
 
@@ -115,5 +110,5 @@ def _validation_sample(graph: Graph, size: int, rng: np.random.Generator) -> Int
     links = rng.permutation(graph.part(Part.VALID))
     if not len(links):
         raise UserError(f"{graph.name} has too few links to hold any out for validation.")
-    asked = _in_questions(graph)[links[:, 1]]
+    asked = graph.in_questions[links[:, 1]]
     return np.concatenate([links[asked][:size], links[~asked][:size]])

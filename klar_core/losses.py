@@ -7,11 +7,6 @@ from torch.nn import functional
 from klar_core.experts import Routing
 
 
-def cross_entropy_loss(positives: Tensor, log_rival_mass: Tensor) -> Tensor:
-    """The mean of −log(e^f / (e^f + Σ e^f')), given each answer's score f and log Σ e^f' over its rivals."""
-    return functional.softplus(log_rival_mass - positives).mean()
-
-
 def margin_loss(positives: Tensor, negatives: Tensor, *, margin: float) -> Tensor:
     """Σ max(0, γ + f' − f) over each answer's negatives [answer, negative], averaged over the answers."""
     return (margin + negatives - positives[:, None]).relu().sum(dim=1).mean()
@@ -27,7 +22,7 @@ def load_loss(routing: Routing) -> Tensor:
     """N Σ_k (share of the batch's choices that went to k) × (mean router probability of k); 1 when even."""
     experts = routing.logits.shape[1]
     shares = torch.bincount(routing.chosen.flatten(), minlength=experts) / routing.chosen.numel()
-    return experts * shares @ routing.logits.softmax(dim=1).mean(dim=0)
+    return experts * shares.dot(routing.logits.softmax(dim=1).mean(dim=0))
 
 
 def importance_loss(routing: Routing) -> Tensor:

@@ -12,17 +12,18 @@ from kg_core.arrays import Floats, Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
 from kg_core.negatives import Batch, NegativeSampler
+from kg_core.objectives import answer_scores, rival_scores, sampled_softmax_loss
+from kg_core.vectors import kind_penalty
 from klar_core import losses
 from klar_core.attention import RelationalAttention
 from klar_core.experts import ExpertDecoder
 from klar_core.fusion import Fused, GatedFusion
 from klar_core.neighbourhood import Sampling, neighbourhood
-from klar_core.ranker import KlarRanker, kind_penalty
+from klar_core.ranker import KlarRanker
 from klar_core.settings import KlarSettings
 
 _ENTITIES_PER_PASS = 16384
 _TEXT_SPREAD = 0.5
-_RULED_OUT = -1e4  # finite, so that a query with no true negative has no NaN gradient
 
 
 class Klar(nn.Module):
@@ -65,7 +66,7 @@ class Klar(nn.Module):
         # A link must not be evidence for itself.
         hidden = np.zeros(len(adjacency), dtype=bool)
         hidden[adjacency.positions(self.graph.both_ways(links))] = True
-        wanted = [batch.entities, batch.answers, *(contest.negatives for contest in batch.contests)]
+        wanted = batch.wanted
         entities, rows = np.unique(np.concatenate(wanted), return_inverse=True)
         fused = self.encode(entities, Sampling(settings.fan_out, hidden, rng))
         vectors = functional.dropout(fused.vectors, settings.dropout, self.training)
@@ -82,7 +83,7 @@ class Klar(nn.Module):
             heads
         )
         asked = torch.from_numpy(np.bincount(batch.answer_queries)).to(heads)
-        cubic = 2 * uses @ losses.cubic_penalty(fused.vectors) + asked @ losses.cubic_penalty(mixture)
+        cubic = 2 * uses.dot(losses.cubic_penalty(fused.vectors)) + asked.dot(losses.cubic_penalty(mixture))
         return (
             self._ranking_loss(batch, heads * mixture, answers, negatives, rng)
             + settings.alignment_weight
@@ -103,23 +104,14 @@ class Klar(nn.Module):
         rng: np.random.Generator,
     ) -> Tensor:
         settings, device = self.settings, queries.device
-        answer_queries = as_index(batch.answer_queries, device)
-        positives = (queries.index_select(0, answer_queries) * answers).sum(dim=1)
-        runs = queries.split([contest.queries.stop - contest.queries.start for contest in batch.contests])
-        summaries = []
-        for contest, run, rivals in zip(batch.contests, runs, negatives, strict=True):
-            scores = run @ rivals.T
-            with torch.no_grad():
-                scores[tuple(as_index(index, device) for index in contest.known)] = _RULED_OUT
-            if settings.loss == "margin":
-                drawn = rng.integers(len(rivals), size=(len(run), settings.margin_negatives // 2))
-                summaries.append(scores.gather(1, as_index(drawn, device)))
-            else:
-                summaries.append(scores.logsumexp(dim=1) + math.log(contest.pool_size / len(rivals)))
-        faced = torch.cat(summaries).index_select(0, answer_queries)
-        if settings.loss == "margin":
-            return losses.margin_loss(positives, faced, margin=settings.margin)
-        return losses.cross_entropy_loss(positives, faced)
+        if settings.loss == "cross-entropy":
+            return sampled_softmax_loss(batch, queries, answers, negatives)
+        drawn = []
+        for scores in rival_scores(batch, queries, negatives):
+            columns = rng.integers(scores.shape[1], size=(len(scores), settings.margin_negatives // 2))
+            drawn.append(scores.gather(1, as_index(columns, device)))
+        faced = torch.cat(drawn).index_select(0, as_index(batch.answer_queries, device))
+        return losses.margin_loss(answer_scores(batch, queries, answers), faced, margin=settings.margin)
 
     def optimiser(self) -> torch.optim.Optimizer:
         tables = [self.embeddings, self.decoder.own, self.decoder.shared]

@@ -69,14 +69,9 @@ def _draw(
     adjacency: Adjacency, entities: Ints, relations: Ints, sampling: Sampling | None
 ) -> tuple[Ints, Ints]:
     """The group and the position of each edge that is read."""
-    counts, starts = adjacency.counts[entities, relations], adjacency.starts[entities, relations]
     if sampling is None:
-        groups, offsets = expand(counts)
-        return groups, starts[groups] + offsets
-    # Evenly spaced from a random start: distinct neighbours, each as likely as the next.
-    taken = np.minimum(counts, sampling.fan_out)
-    groups, slots = expand(taken)
-    phases = sampling.rng.integers(counts)
-    positions = starts[groups] + (slots * counts[groups] + phases[groups]) // taken[groups]
+        groups, offsets = expand(adjacency.counts[entities, relations])
+        return groups, adjacency.starts[entities, relations][groups] + offsets
+    groups, positions = adjacency.sample(entities, relations, sampling.fan_out, sampling.rng)
     visible = ~sampling.hidden[positions]
     return groups[visible], positions[visible]

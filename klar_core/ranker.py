@@ -10,7 +10,7 @@ from kg_core.archive import Arrays
 from kg_core.arrays import Floats, Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
-from kg_core.negatives import answer_kinds
+from kg_core.vectors import dequantise, kind_penalty, quantise
 from klar_core.experts import ExpertDecoder, Routing
 
 _DECODER = "decoder."
@@ -21,7 +21,6 @@ class KlarRanker:
     vectors: Tensor  # [entity, width], the fused vectors z
     gates: Floats  # [entity], the mean of the gate γ
     decoder: ExpertDecoder
-    # [directed relation, entity]: minus infinity for kinds that never answered it, and so were never trained.
     kind_penalty: Tensor
 
     @torch.no_grad()
@@ -43,14 +42,10 @@ class KlarRanker:
         return heads, directed, self.decoder.route(heads, directed)
 
     def to_arrays(self) -> Arrays:
-        """The vectors go to 8 bits with a scale per row, which makes a checkpoint a quarter of the size."""
-        vectors = self.vectors.cpu().numpy()
-        scales = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12) / 127
         decoder = {
             _DECODER + name: value.half().cpu().numpy() for name, value in self.decoder.state_dict().items()
         }
-        quantised = np.rint(vectors / scales).astype(np.int8)
-        return {"vectors": quantised, "scales": scales, "gates": self.gates.astype(np.float16), **decoder}
+        return {**quantise(self.vectors), "gates": self.gates.astype(np.float16), **decoder}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, graph: Graph, *, top_k: int, device: torch.device) -> "KlarRanker":
@@ -62,10 +57,6 @@ class KlarRanker:
         relation_count, experts, width = state["own"].shape
         decoder = ExpertDecoder(width=width, relation_count=relation_count, experts=experts, top_k=top_k)
         decoder.load_state_dict(state)
-        vectors = torch.from_numpy(arrays["vectors"] * arrays["scales"]).to(device)
-        return cls(vectors, arrays["gates"], decoder.to(device), kind_penalty(graph, device))
-
-
-def kind_penalty(graph: Graph, device: torch.device) -> Tensor:
-    penalty = np.where(answer_kinds(graph), np.float32(0), np.float32(-np.inf))
-    return torch.from_numpy(penalty.take(graph.entities.kind_codes, axis=1)).to(device)
+        return cls(
+            dequantise(arrays, device), arrays["gates"], decoder.to(device), kind_penalty(graph, device)
+        )

@@ -10,21 +10,26 @@ from kg_core.errors import UserError
 from kg_core.graph import Graph
 from kg_core.locations import BUNDLE, home
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+TRAINED_MODELS = ("consensus", "klar", "paths", "complex")
 SHIPPED = BUNDLE / "checkpoints"
+# What each earlier format's record lacks.
+_ADDED_SINCE: dict[int, dict[str, Any]] = {1: {"model": "klar", "parts": {}}, FORMAT_VERSION: {}}
 
 
 class NotTrainedError(UserError):
-    """The graph has no model yet."""
+    """The graph has no such model yet."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
     """What a checkpoint says of itself. It holds no edges and no names."""
 
+    model: str
     graph: str
     fingerprint: str
-    digest: str  # of the weights
+    digest: str  # of the arrays
+    parts: dict[str, str]  # the digests of the other checkpoints that it is served with, by model
     preset: str
     seed: int
     settings: dict[str, Any]
@@ -37,7 +42,7 @@ class Record:
     @property
     def label(self) -> str:
         # The prefix keeps a spreadsheet from reading a digest such as 12e45678 as a number.
-        return f"klar-{self.digest[:8]}"
+        return f"{self.model}-{self.digest[:8]}"
 
 
 def digest_arrays(arrays: Arrays) -> str:
@@ -47,32 +52,34 @@ def digest_arrays(arrays: Arrays) -> str:
     return digest.hexdigest()
 
 
-def trained_path(graph_name: str) -> Path:
-    return home() / "models" / graph_name / "klar.safetensors"
+def trained_path(graph_name: str, model: str) -> Path:
+    return home() / "models" / graph_name / f"{model}.safetensors"
 
 
-def shipped_path(graph_name: str) -> Path:
-    return SHIPPED / graph_name / "klar.safetensors"
+def shipped_path(graph_name: str, model: str) -> Path:
+    return SHIPPED / graph_name / f"{model}.safetensors"
 
 
-def find_checkpoint(graph_name: str) -> Path | None:
-    return next(
-        (path for path in (trained_path(graph_name), shipped_path(graph_name)) if path.is_file()), None
-    )
+def find_checkpoint(graph_name: str, model: str) -> Path | None:
+    places = (trained_path(graph_name, model), shipped_path(graph_name, model))
+    return next((path for path in places if path.is_file()), None)
 
 
 def save_checkpoint(path: Path, arrays: Arrays, record: Record) -> None:
     write_archive(path, arrays, {"format_version": FORMAT_VERSION, **asdict(record)})
 
 
-def load_checkpoint(path: Path, graph: Graph) -> tuple[Arrays, Record]:
-    """Refuses a checkpoint that is damaged, from a later release, or trained on other edges."""
+def load_checkpoint(path: Path, graph: Graph, model: str) -> tuple[Arrays, Record]:
+    """Refuses a checkpoint that is damaged, from a later release, of another model, or of other edges."""
     arrays, stored = read_archive(path)
-    retrain = f"Run `klar train {graph.name}` to replace it."
-    if stored.pop("format_version", None) != FORMAT_VERSION:
+    retrain = f"Run `klar train {graph.name} --model {model}` to replace it."
+    if (version := stored.pop("format_version", 0)) not in _ADDED_SINCE:
         raise UserError(f"{path} is not in a format that this release reads. Upgrade KLaR Explorer.")
+    stored = _ADDED_SINCE[version] | stored
     if set(stored) != {field.name for field in fields(Record)} or stored["digest"] != digest_arrays(arrays):
         raise UserError(f"{path} is damaged. {retrain}")
+    if stored["model"] != model:
+        raise UserError(f"{path} holds a {stored['model']} model. {retrain}")
     if stored["fingerprint"] != graph.fingerprint:
         raise UserError(f"{path} was trained on other edges than this copy of {graph.name} has. {retrain}")
     return arrays, Record(**stored)

@@ -18,7 +18,9 @@ cli = typer.Typer(
 )
 
 GraphName = Annotated[str, typer.Argument(metavar="GRAPH", help="A graph that `klar graphs` lists.")]
-ModelName = Annotated[str, typer.Option(help="klar, or the popularity baseline, degree.")]
+ModelName = Annotated[
+    str | None, typer.Option(help="consensus (the default), klar, paths, or a baseline: complex or degree.")
+]
 Device = Annotated[str | None, typer.Option(help="cuda, mps or cpu. By default, the first that there is.")]
 RelationCode = Annotated[str | None, typer.Option(help="Ask about this one relation, by its code.")]
 Reverse = Annotated[bool, typer.Option("--reverse", help="Where either end fits, make the entity the tail.")]
@@ -39,14 +41,14 @@ def app(context: typer.Context) -> None:
 def graphs() -> None:
     """List the graphs, and whether each is downloaded and trained."""
     from kg_core.catalogue import SOURCES, is_installed
-    from klar_explorer.checkpoints import find_checkpoint
+    from klar_explorer.checkpoints import TRAINED_MODELS, find_checkpoint
     from klar_explorer.terminal import print_table
 
     rows = [
         [
             name,
             "yes" if is_installed(name) else "no",
-            "yes" if find_checkpoint(name) else "no",
+            ", ".join(model for model in TRAINED_MODELS if find_checkpoint(name, model)) or "no",
             source.summary,
         ]
         for name, source in SOURCES.items()
@@ -57,7 +59,9 @@ def graphs() -> None:
 @cli.command()
 def train(
     graph: GraphName,
-    model: Annotated[str, typer.Option(help="The model to train.")] = "klar",
+    model: Annotated[
+        str | None, typer.Option(help="Train only this. By default: klar, paths and their consensus.")
+    ] = None,
     preset: Annotated[str, typer.Option(help="cpu, or paper for the paper's loss and text encoder.")] = "cpu",
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
     epochs: Annotated[
@@ -68,39 +72,56 @@ def train(
         str | None, typer.Option(help="A Hugging Face model's name, or its folder.")
     ] = None,
 ) -> None:
-    """Train a model, measure it on held-out links, and use it from now on."""
+    """Train the models, measure them on held-out links, and use them from now on."""
     from klar_explorer.checkpoints import trained_path
+    from klar_explorer.plan import plan_training
+    from klar_explorer.reports import describe_protocol
     from klar_explorer.terminal import notify, progress_bars
-    from klar_explorer.training import plan_training, train_klar
+    from klar_explorer.training import train as run
 
     plan = plan_training(
         graph, model=model, preset=preset, seed=seed, epochs=epochs, device=device, text_encoder=text_encoder
     )
     notify(str(plan))
     with progress_bars() as progress:
-        record = train_klar(plan, progress=progress)
-    klar, degree = (record.metrics[name]["mrr"] for name in ("klar", "degree"))
-    seconds = sum(record.seconds.values())
-    print(f"Test MRR {klar:.3f}, against {degree:.3f} for popularity alone, in {seconds:.0f} s.")
-    print(f"Saved {record.label} as {trained_path(graph)}")
+        records = run(plan, progress=progress)
+    for name, record in records.items():
+        own, degree = record.metrics[name], record.metrics["degree"]
+        print(f"{name}: test MRR {own['mrr']:.3f}, against {degree['mrr']:.3f} for popularity alone")
+        print(f"  ({describe_protocol(own)})")
+        seconds = sum(record.seconds.values())
+        print(f"  Saved {record.label} as {trained_path(graph, name)} after {seconds:.0f} s")
 
 
 @cli.command()
 def evaluate(
-    graph: GraphName, model: ModelName = "klar", as_json: AsJson = False, device: Device = None
+    graph: GraphName,
+    model: ModelName = None,
+    sample: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="Test links to draw. By default 5,000 if the model counts paths, or else all."
+        ),
+    ] = None,
+    candidates: Annotated[
+        int | None, typer.Option(min=2, help="Rank each link among only this many, such as 50, 100 or 200.")
+    ] = None,
+    as_json: AsJson = False,
+    device: Device = None,
 ) -> None:
-    """Rank every test link, from both ends, among all entities."""
+    """Rank the test links, from both ends, among all entities."""
     from klar_explorer import Explorer
-    from klar_explorer.reports import print_metrics
+    from klar_explorer.reports import describe_protocol, print_metrics
     from klar_explorer.terminal import progress_bars
 
     explorer = Explorer.open(graph, device=device)
     with progress_bars() as progress:
-        metrics = explorer.evaluate(model=model, progress=progress)
+        metrics = explorer.evaluate(model=model, sample=sample, candidates=candidates, progress=progress)
     if as_json:
         print(json.dumps(metrics, indent=2))
     else:
-        print_metrics(metrics, title=f"{model} on {graph}, filtered. {explorer.source.caveat}")
+        title = f"{metrics['model']} on {graph}: {describe_protocol(metrics)}. {explorer.source.caveat}"
+        print_metrics(metrics, title=title)
 
 
 @cli.command()
@@ -112,7 +133,8 @@ def predict(
     ] = None,
     relation: RelationCode = None,
     reverse: Reverse = False,
-    model: ModelName = "klar",
+    model: ModelName = None,
+    order: Annotated[str, typer.Option(help="score, or specific to take popularity out.")] = "score",
     hide: Annotated[str, typer.Option(help="known answers, anything linked, or none.")] = "known",
     top: Annotated[int, typer.Option(min=1, help="Candidates for each entity.")] = 50,
     out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write CSV to this file.")] = None,
@@ -122,16 +144,19 @@ def predict(
     import pandas as pd
 
     from klar_explorer import Explorer
+    from klar_explorer.evidence import popularity_warning
     from klar_explorer.export import to_csv, to_csv_file
     from klar_explorer.lookup import recommended_graph
-    from klar_explorer.reports import print_predictions
+    from klar_explorer.reports import ENRICHMENT_MEANING, print_predictions
     from klar_explorer.terminal import notify
 
     explorer = Explorer.open(graph, device=device)
     to_terminal = out is None and sys.stdout.isatty()
-    tables, titles = [], []
+    tables, titles, remarks = [], [], [explorer.source.caveat, ENRICHMENT_MEANING]
     for entity in entities:
-        ranking = explorer.rank(entity, kind=kind, relation=relation, reverse=reverse, model=model, hide=hide)
+        ranking = explorer.rank(
+            entity, kind=kind, relation=relation, reverse=reverse, model=model, hide=hide, order=order
+        )
         described = explorer.directory.describe(ranking.entity)
         tables.append(ranking.table(top))
         titles.append(f"{described}: {ranking.question.text} ({ranking.hidden_count} hidden)")
@@ -139,8 +164,9 @@ def predict(
             covering = recommended_graph(explorer.graph.entities.names[ranking.entity], besides=graph)
             advice = "".join(f" The {sighting.graph} graph covers it." for sighting in covering)
             notify(f"Little to go on for {described}. {ranking.evidence.statement}.{advice}")
-    if explorer.source.caveat:
-        notify(explorer.source.caveat)
+        remarks.append(popularity_warning(ranking.model, ranking.question))
+    for remark in filter(None, dict.fromkeys(remarks)):
+        notify(remark)
     if to_terminal:
         for table, title in zip(tables, titles, strict=True):
             print_predictions(table, title=title)
@@ -157,15 +183,16 @@ def explain(
     candidate: str,
     relation: RelationCode = None,
     reverse: Reverse = False,
+    model: ModelName = None,
     as_json: AsJson = False,
     device: Device = None,
 ) -> None:
-    """Show one pair's score by expert, its connecting paths and its walks."""
+    """Show one pair's score by model, metapath and expert, with its connecting paths and its walks."""
     from klar_explorer import Explorer
     from klar_explorer.reports import print_explanation
 
     explanation = Explorer.open(graph, device=device).explain(
-        entity, candidate, relation=relation, reverse=reverse
+        entity, candidate, relation=relation, reverse=reverse, model=model
     )
     if as_json:
         print(json.dumps(explanation.to_dict(), indent=2))

@@ -5,6 +5,7 @@ from typing import Literal
 
 from kg_core.evaluation import Metrics
 from kg_core.graph import Graph
+from klar_explorer.models import Model
 from klar_explorer.questions import Question
 
 # With no known answer to learn from, a query needs at least this many other links.
@@ -47,7 +48,26 @@ class TrackRecord:
     hits_at_10: float
 
 
-def track_record(metrics: Metrics, graph: Graph, question: Question) -> TrackRecord | None:
+def track_records(model: Model, question: Question) -> tuple[TrackRecord, TrackRecord] | None:
+    """The model's and popularity's, on the same test links."""
+    if model.record is None:
+        return None
+    metrics = model.record.metrics
+    own, popularity = (_track_record(metrics[name], model.graph, question) for name in (model.name, "degree"))
+    return (own, popularity) if own and popularity else None
+
+
+def popularity_warning(model: Model, question: Question) -> str:
+    """Empty unless the model is known not to beat degree on this question."""
+    if model.name == "degree":
+        return "This ranking is popularity alone: it is the same whatever you ask about."
+    records = track_records(model, question)
+    if records and records[0].mrr <= records[1].mrr:
+        return f"On this question {model.name} did no better than ranking by popularity."
+    return ""
+
+
+def _track_record(metrics: Metrics, graph: Graph, question: Question) -> TrackRecord | None:
     """Test results pooled over the question's relations, in the direction asked."""
     slices = [
         metrics["relations"][graph.code(directed)]["tail" if directed < len(graph.relations) else "head"]

@@ -13,11 +13,10 @@ from kg_core.evaluation import Metrics, evaluate
 from kg_core.graph import Graph
 from kg_core.path_finder import PathFinder
 from kg_core.progress import Progress, silent
-from klar_explorer.checkpoints import find_checkpoint
 from klar_explorer.explanation import Explanation, explain
 from klar_explorer.install import fetch_graph
 from klar_explorer.lookup import Directory
-from klar_explorer.models import DEFAULT_MODEL, Model, load_model
+from klar_explorer.models import Model, ModelStore
 from klar_explorer.questions import Question, Questions
 from klar_explorer.ranking import Ranking
 from klar_explorer.related_diseases import RelatedDiseases
@@ -31,7 +30,7 @@ class Explorer:
         self.device = choose_device(device)
         self.directory = Directory(graph.name, graph.entities)
         self.questions = Questions(graph, source)
-        self._models: dict[str, tuple[int | None, Model]] = {}
+        self._models = ModelStore(graph, self.device)
 
     @classmethod
     def open(cls, name: str = "starter", *, device: str | None = None) -> "Explorer":
@@ -60,13 +59,16 @@ class Explorer:
         kind: str | None = None,
         relation: str | None = None,
         reverse: bool = False,
-        model: str = DEFAULT_MODEL,
+        model: str | None = None,
         hide: str = "known",
+        order: str = "score",
         top: int | None = 50,
     ) -> pd.DataFrame:
         """The `top` candidates for an entity, or for each of several; `top=None` ranks them all."""
         tables = [
-            self.rank(text, kind=kind, relation=relation, reverse=reverse, model=model, hide=hide).table(top)
+            self.rank(
+                text, kind=kind, relation=relation, reverse=reverse, model=model, hide=hide, order=order
+            ).table(top)
             for text in ([entity] if isinstance(entity, str) else entity)
         ]
         if not tables:
@@ -80,8 +82,9 @@ class Explorer:
         kind: str | None = None,
         relation: str | None = None,
         reverse: bool = False,
-        model: str = DEFAULT_MODEL,
+        model: str | None = None,
         hide: str = "known",
+        order: str = "score",
     ) -> Ranking:
         """What lies behind `predict`: it also has `known_answers()` and `evidence`."""
 
@@ -102,31 +105,43 @@ class Explorer:
             question = question_for(row)
         except UserError as error:
             raise UserError(f"{entity!r} is {self.directory.describe(row)}. {error}") from None
-        return Ranking(self.graph, self.model(model), self._related, row, question, hide)
+        return Ranking(self.graph, self.model(model), self._related, row, question, hide, order)
 
     def explain(
-        self, entity: str, candidate: str, *, relation: str | None = None, reverse: bool = False
+        self,
+        entity: str,
+        candidate: str,
+        *,
+        relation: str | None = None,
+        reverse: bool = False,
+        model: str | None = None,
     ) -> Explanation:
-        """KLaR's score for one pair, split among its experts, with the pair's paths and walks."""
+        """One pair's score, split among models, metapaths and experts, with the pair's paths and walks."""
         row = self.directory.resolve(candidate)
         ranking = self.rank(
-            entity, kind=self.graph.entities.kinds[row], relation=relation, reverse=reverse, model="klar"
+            entity, kind=self.graph.entities.kinds[row], relation=relation, reverse=reverse, model=model
         )
         if row == ranking.entity:
             raise UserError(f"Both names mean {self.directory.describe(row)}. Give two different entities.")
         return explain(ranking, row, PathFinder(self.graph, ranking.entity))
 
-    def evaluate(self, *, model: str = DEFAULT_MODEL, progress: Progress = silent) -> Metrics:
-        """Filtered metrics on the test split, measured now."""
-        return evaluate(self.model(model).ranker, self.graph, progress=progress)
+    def evaluate(
+        self,
+        *,
+        model: str | None = None,
+        sample: int | None = None,
+        candidates: int | None = None,
+        progress: Progress = silent,
+    ) -> Metrics:
+        """Filtered metrics on the test split, measured now. A model that counts paths samples by default."""
+        chosen = self.model(model)
+        sample = chosen.test_sample if sample is None else sample
+        metrics = evaluate(chosen.ranker, self.graph, sample=sample, candidates=candidates, progress=progress)
+        return metrics | {"model": chosen.name}
 
-    def model(self, name: str = DEFAULT_MODEL) -> Model:
-        """Loaded once, and again whenever the graph has been retrained."""
-        path = find_checkpoint(self.graph.name)
-        written = path.stat().st_mtime_ns if path else None
-        if name not in self._models or self._models[name][0] != written:
-            self._models[name] = written, load_model(name, self.graph, self.device)
-        return self._models[name][1]
+    def model(self, name: str | None = None) -> Model:
+        """By default the consensus, or KLaR where only that is trained."""
+        return self._models.get(name)
 
     @cached_property
     def _related(self) -> RelatedDiseases:

@@ -1,29 +1,106 @@
 """The models that can be asked for by name."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
 
 import torch
 
+from kg_core.archive import Arrays
+from kg_core.complex import ComplexRanker
 from kg_core.degree import DegreeRanker
+from kg_core.enrichment import Curve, curves_from_arrays, measure_curve
 from kg_core.errors import UserError
 from kg_core.graph import Graph
+from kg_core.path_ranker import PathRanker
 from kg_core.ranker import Ranker
 from klar_core.ranker import KlarRanker
-from klar_explorer.checkpoints import NotTrainedError, Record, find_checkpoint, load_checkpoint
+from klar_explorer.checkpoints import (
+    TRAINED_MODELS,
+    NotTrainedError,
+    Record,
+    find_checkpoint,
+    load_checkpoint,
+)
+from klar_explorer.consensus import ConsensusRanker
 
-MODELS = ("klar", "degree")
-DEFAULT_MODEL = "klar"
+MODELS = (*TRAINED_MODELS, "degree")
+_SAMPLED_LINKS = 5000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     name: str
+    graph: Graph
     ranker: Ranker
-    record: Record | None = None  # the baseline has no checkpoint
+    record: Record | None = None  # degree has no checkpoint
+    parts: Mapping[str, "Model"] = field(default_factory=dict)
+    curves: dict[int, Curve | None] = field(default_factory=dict)
 
     @property
     def checkpoint(self) -> str:
         return self.record.label if self.record else ""
+
+    @property
+    def path_ranker(self) -> PathRanker | None:
+        """The part of the model that reads paths, if it has one."""
+        ranker = self.ranker.paths if isinstance(self.ranker, ConsensusRanker) else self.ranker
+        return ranker if isinstance(ranker, PathRanker) else None
+
+    @property
+    def test_sample(self) -> int | None:
+        """How many test links it is measured on by default: counting paths for all can take an hour."""
+        return _SAMPLED_LINKS if self.path_ranker else None
+
+    def curve(self, relation: int) -> Curve | None:
+        """The stored enrichment, or else that measured now on validation links."""
+        if relation not in self.curves:
+            self.curves[relation] = measure_curve(self.ranker, self.graph, relation)
+        return self.curves[relation]
+
+
+class ModelStore:
+    """One graph's models, each loaded once, and again whenever any has been retrained."""
+
+    def __init__(self, graph: Graph, device: torch.device) -> None:
+        self._graph, self._device = graph, device
+        self._loaded: tuple[object, dict[str, Model]] = (None, {})
+
+    def get(self, name: str | None = None) -> Model:
+        """By default the consensus, or KLaR where there is no blend of the current KLaR."""
+        if name is None:
+            with suppress(NotTrainedError):
+                return self.get("consensus")
+            return self.get("klar")
+        check_model_name(name)
+        paths = [find_checkpoint(self._graph.name, model) for model in TRAINED_MODELS]
+        written = [path and (path, path.stat().st_mtime_ns) for path in paths]
+        if self._loaded[0] != written:
+            self._loaded = written, {}
+        models = self._loaded[1]
+        if name not in models:
+            models[name] = self._load(name)
+        return models[name]
+
+    def _load(self, name: str) -> Model:
+        graph = self._graph
+        if name == "degree":
+            return Model(name, graph, DegreeRanker())
+        if (path := find_checkpoint(graph.name, name)) is None:
+            option = f" --model {name}" * (name != "klar")
+            raise NotTrainedError(
+                f"{graph.name} has no trained {name} model yet: run `klar train {graph.name}{option}`."
+            )
+        arrays, record = load_checkpoint(path, graph, name)
+        parts = {part: self.get(part) for part in record.parts}
+        if record.parts != digests_of(parts):
+            raise NotTrainedError(
+                f"The {name} of {graph.name} was fitted to other weights than those in use: "
+                f"run `klar train {graph.name} --model {name}`."
+            )
+        ranker = build_ranker(name, arrays, record.settings, graph, parts, self._device)
+        return Model(name, graph, ranker, record, parts, curves_from_arrays(arrays))
 
 
 def check_model_name(name: str) -> None:
@@ -31,13 +108,22 @@ def check_model_name(name: str) -> None:
         raise UserError(f"There is no model called {name!r}. The models are {', '.join(MODELS)}.")
 
 
-def load_model(name: str, graph: Graph, device: torch.device) -> Model:
-    check_model_name(name)
-    if name == "degree":
-        return Model(name, DegreeRanker())
-    if (path := find_checkpoint(graph.name)) is None:
-        raise NotTrainedError(f"{graph.name} has no trained model yet: run `klar train {graph.name}`.")
-    arrays, record = load_checkpoint(path, graph)
-    return Model(
-        name, KlarRanker.from_arrays(arrays, graph, top_k=record.settings["top_k"], device=device), record
-    )
+def digests_of(models: Mapping[str, Model]) -> dict[str, str]:
+    return {name: model.record.digest for name, model in models.items() if model.record}
+
+
+def build_ranker(
+    name: str,
+    arrays: Arrays,
+    settings: Mapping[str, Any],
+    graph: Graph,
+    parts: Mapping[str, Model],
+    device: torch.device,
+) -> Ranker:
+    if name == "klar":
+        return KlarRanker.from_arrays(arrays, graph, top_k=settings["top_k"], device=device)
+    if name == "complex":
+        return ComplexRanker.from_arrays(arrays, graph, device=device)
+    if name == "paths":
+        return PathRanker.from_arrays(arrays)
+    return ConsensusRanker.from_arrays(arrays, {part: model.ranker for part, model in parts.items()})

@@ -1,42 +1,64 @@
 """The settings that `klar train` uses, chosen on validation links."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
+from kg_core.complex import ComplexSettings
 from kg_core.errors import UserError
+from kg_core.path_fitting import PathSettings
 from kg_core.training import Schedule
 from klar_core.settings import KlarSettings
+from klar_explorer.blending import BlendSettings
 
-_DEFAULT = KlarSettings(), Schedule(steps=1000, batch_size=8192, focus=3)
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    klar: KlarSettings = field(default_factory=KlarSettings)
+    klar_schedule: Schedule = field(default=Schedule(steps=1000, batch_size=8192, focus=3))
+    complex: ComplexSettings = field(default_factory=ComplexSettings)
+    complex_schedule: Schedule = field(default=Schedule(steps=1500, batch_size=2000, steps_per_check=250))
+    paths: PathSettings = field(default_factory=PathSettings)
+    blend: BlendSettings = field(default_factory=BlendSettings)
+
+
 # A sparse graph is soon learned by heart and needs more regularisation; a dense one needs more neighbours.
 _BY_GRAPH = {
-    "starter": (
-        KlarSettings(cubic_weight=0.008, self_dropout=0.5),
-        Schedule(steps=700, batch_size=8192, focus=3),
+    "starter": Recipe(
+        klar=KlarSettings(cubic_weight=0.008, self_dropout=0.5),
+        klar_schedule=Schedule(steps=700, batch_size=8192, focus=3),
     ),
-    "hetionet": (
-        KlarSettings(fan_out=16, cubic_weight=0.008, self_dropout=0.5),
-        Schedule(steps=1600, batch_size=8192, focus=3, steps_per_check=200),
+    "hetionet": Recipe(
+        klar=KlarSettings(fan_out=16, cubic_weight=0.008, self_dropout=0.5),
+        klar_schedule=Schedule(steps=1600, batch_size=8192, focus=3, steps_per_check=200),
     ),
-    "pharmkg": (
-        KlarSettings(width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.2, embedding_rate=0.04),
-        Schedule(steps=620, batch_size=4096),
+    "hetionet-core": Recipe(
+        klar=KlarSettings(fan_out=16, cubic_weight=0.002, self_dropout=0.3),
+        klar_schedule=Schedule(steps=500, batch_size=8192, focus=3, steps_per_check=250),
+        complex=ComplexSettings(cubic_weight=0.02),
     ),
-    "kegg50k": (
-        KlarSettings(
+    "pharmkg": Recipe(
+        klar=KlarSettings(width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.2, embedding_rate=0.04),
+        klar_schedule=Schedule(steps=620, batch_size=4096),
+    ),
+    "dtinet": Recipe(
+        klar=KlarSettings(shared_negatives=512),
+        klar_schedule=Schedule(steps=400, batch_size=4096, focus=20),
+    ),
+    "kegg50k": Recipe(
+        klar=KlarSettings(
             cubic_weight=0.025, self_dropout=0.5, dropout=0.2, embedding_rate=0.03, learning_rate=0.001
         ),
-        Schedule(steps=800, batch_size=8192),
+        klar_schedule=Schedule(steps=800, batch_size=8192),
     ),
 }
 
 
-def preset_for(preset: str, graph_name: str) -> tuple[KlarSettings, Schedule]:
-    settings, schedule = _BY_GRAPH.get(graph_name, _DEFAULT)
+def preset_for(preset: str, graph_name: str) -> Recipe:
+    recipe = _BY_GRAPH.get(graph_name, Recipe())
     if preset == "cpu":
-        return settings, schedule
+        return recipe
     if preset == "paper":
         paper = KlarSettings(
             text_encoder="Qwen/Qwen3-Embedding-0.6B", text_width=1024, loss="margin", cubic_weight=0
         )
-        return paper, replace(schedule, focus=1)
+        return replace(recipe, klar=paper, klar_schedule=replace(recipe.klar_schedule, focus=1))
     raise UserError(f"There is no preset called {preset!r}. The presets are cpu and paper.")

@@ -8,15 +8,19 @@ import numpy as np
 import pandas as pd
 
 from kg_core.arrays import Bools, Floats, Ints, descending_order
+from kg_core.degree import DegreeRanker
 from kg_core.errors import UserError
 from kg_core.graph import Graph
 from kg_core.paths import describe_step
+from klar_explorer import meaning
+from klar_explorer.breakdown import Breakdown, break_down, relation_weights
 from klar_explorer.evidence import Evidence, weigh_evidence
 from klar_explorer.models import Model
 from klar_explorer.questions import Question
 from klar_explorer.related_diseases import RelatedDiseases
 
 HIDE_CHOICES = ("known", "linked", "none")
+ORDER_CHOICES = ("score", "specific")
 SCORE_DECIMALS = 4
 
 
@@ -28,28 +32,37 @@ class Ranking:
     entity: int
     question: Question
     hide: str
+    order: str = "score"
 
     def __post_init__(self) -> None:
         if self.hide not in HIDE_CHOICES:
             raise UserError(f"hide must be one of {', '.join(HIDE_CHOICES)}, not {self.hide!r}.")
+        if self.order not in ORDER_CHOICES:
+            raise UserError(f"order must be one of {', '.join(ORDER_CHOICES)}, not {self.order!r}.")
+        if self.order == "specific" and self.model.name == "degree":
+            raise UserError("degree is popularity alone, so it has no order that is specific to a query.")
 
     @cached_property
     def relation_weights(self) -> Floats:
-        """Each relation's share of the score: the share of the entity's own links, smoothed by the graph's.
+        return relation_weights(self.graph, self.entity, self.question)
 
-        A disease whose drugs all palliate it is thus asked mostly what else may palliate it.
-        """
-        counts, relations = self.graph.training.adjacency.counts, list(self.question.relations)
-        overall = counts[:, relations].sum(axis=0)
-        weights = counts[self.entity, relations] + overall / overall.sum()
-        return weights / weights.sum()
+    @cached_property
+    def breakdown(self) -> Breakdown:
+        return break_down(self.model, self.entity, self.question, self.relation_weights)
 
     @cached_property
     def scores(self) -> Floats:
-        """For every entity, of whatever kind."""
-        relations = np.array(self.question.relations)
-        scores = self.model.ranker.score(self.graph.training, np.full(len(relations), self.entity), relations)
-        return (self.relation_weights[:, None] * scores.cpu().numpy()).sum(axis=0)
+        """[entity]."""
+        return self.breakdown.scores()
+
+    @cached_property
+    def specificity(self) -> Floats:
+        """[entity]: how far a score is above that of the new candidates that are as well connected."""
+        if self.model.name == "degree":
+            return np.zeros(len(self.scores))
+        adjacency, answering = self.graph.adjacency, self.graph.reverse[list(self.question.relations)]
+        degrees = [adjacency.counts[:, answering].sum(axis=1), adjacency.degrees]
+        return meaning.beyond_popularity(self.scores, degrees, self._new)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -69,20 +82,19 @@ class Ranking:
         return hidden
 
     @cached_property
-    def order(self) -> Ints:
+    def ordered(self) -> Ints:
         """Every entity of the kind asked for, best first; ties go by id."""
-        eligible = self.graph.entities.of_kind(*self.question.answer_kinds)
-        eligible[self.entity] = False
-        candidates = np.flatnonzero(eligible)
-        return candidates[descending_order(self.scores[candidates])]
+        candidates = self.breakdown.candidates
+        values = self.specificity if self.order == "specific" else self.scores
+        return candidates[descending_order(values[candidates])]
 
     @cached_property
     def shown(self) -> Ints:
-        return self.order[~self.hidden[self.order]]
+        return self.ordered[~self.hidden[self.ordered]]
 
     @property
     def hidden_count(self) -> int:
-        return len(self.order) - len(self.shown)
+        return len(self.ordered) - len(self.shown)
 
     def table(self, top: int | None) -> pd.DataFrame:
         """The best candidates that are not hidden, ranked from 1."""
@@ -96,8 +108,8 @@ class Ranking:
 
         Only those that were held out of training (`in_training` is false) are a fair test of the model.
         """
-        listed = (self.known | self.hidden)[self.order]
-        candidates = self.order[listed]
+        listed = (self.known | self.hidden)[self.ordered]
+        candidates = self.ordered[listed]
         table = self._rows(candidates, np.cumsum(~listed)[listed] + 1)
         return table.assign(
             known=self.known[candidates], in_training=self._answering(self.graph.training)[candidates]
@@ -111,6 +123,11 @@ class Ranking:
     @cached_property
     def _links(self) -> tuple[Ints, Ints]:
         return self.graph.adjacency.neighbours(np.array([self.entity]))[1:]
+
+    @cached_property
+    def _new(self) -> Ints:
+        candidates = self.breakdown.candidates
+        return candidates[~self.known[candidates]]
 
     def _answering(self, graph: Graph) -> Bools:
         answering = np.zeros(len(graph.entities), dtype=bool)
@@ -126,6 +143,7 @@ class Ranking:
     def _rows(self, candidates: Ints, ranks: Ints) -> pd.DataFrame:
         graph, entities, rows = self.graph, self.graph.entities, candidates.tolist()
         links, cautions = self._known_links(candidates), self._cautions(candidates)
+        paths = self.breakdown.best_paths(candidates)
         return pd.DataFrame(
             {
                 "rank": ranks,
@@ -144,8 +162,26 @@ class Ranking:
                     "; ".join(filter(None, [entities.notes[row], cautions.get(row)])) for row in rows
                 ],
                 "query_evidence": str(self.evidence),
+                **self._meanings(candidates),
+                "best_path": [
+                    paths[row].sentence(graph, details=True) if row in paths else "" for row in rows
+                ],
             }
         )
+
+    def _meanings(self, candidates: Ints) -> dict[str, Floats | Ints]:
+        scores, weights, relations = self.scores, self.relation_weights, np.array(self.question.relations)
+        degrees = DegreeRanker().score(self.graph, np.full(len(relations), self.entity), relations).numpy()
+        popularity = (weights[:, None] * degrees).sum(axis=0)
+        curves = [self.model.curve(relation) for relation in self.question.relations]
+        return {
+            "percentile": meaning.percentiles(scores[candidates], scores[self.shown]).round(3),
+            "enrichment": meaning.enrichments(scores[candidates], scores[self._new], curves, weights).round(
+                2
+            ),
+            "degree_rank": meaning.places(popularity[candidates], popularity[self.shown]),
+            "specificity": self.specificity[candidates].round(SCORE_DECIMALS),
+        }
 
     def _known_links(self, candidates: Ints) -> dict[int, list[str]]:
         relations, targets = self._links

@@ -6,40 +6,83 @@ from kg_core.evaluation import HITS_AT, Metrics
 from klar_explorer.explanation import Explanation
 from klar_explorer.terminal import print_table
 
-_MEASURES = ["mrr", *(f"hits@{k}" for k in HITS_AT)]
+_HITS = [f"hits@{k}" for k in HITS_AT]
+ENRICHMENT_MEANING = (
+    "Enrichment is how many times more often than a random candidate one that scored this high was a hidden "
+    "known link. It is recovery of known links, not a hit rate at the bench."
+)
+_SHARES_PRINTED = 12
 
 
 def print_predictions(table: pd.DataFrame, *, title: str) -> None:
-    columns = ["rank", "candidate_name", "candidate_id", "score"]
-    columns += [column for column in ("known_links", "caution") if (table[column] != "").any()]
-    print_table(columns, table[columns].to_numpy().tolist(), title=title)
+    columns = ["rank", "candidate_name", "candidate_id", "score", "percentile", "enrichment", "degree_rank"]
+    remarks = table[["best_path", "known_links", "caution"]].to_numpy().tolist()
+    rows = [
+        [*row, "\n".join(filter(None, own))]
+        for row, own in zip(table[columns].round(2).fillna("").to_numpy().tolist(), remarks, strict=True)
+    ]
+    header = [
+        "rank",
+        "name",
+        "id",
+        "score",
+        "pctile",
+        "enrich",
+        "degree\nrank",
+        "best path, links and cautions",
+    ]
+    print_table(header, rows, title=title)
+
+
+def slices_of(metrics: Metrics) -> dict[str, Metrics]:
+    """The slices that matter most, leaving out the empty ones."""
+    hard = {"unlinked pairs": metrics["unlinked"], "low-degree answers": metrics["low_degree"]}
+    return {
+        name: own for name, own in ({"all": metrics} | hard | metrics["questions"]).items() if own["queries"]
+    }
+
+
+def with_interval(piece: Metrics, measure: str) -> str:
+    low, high = piece["intervals"][measure]
+    return f"{piece[measure]:.3f} ({low:.3f}–{high:.3f})"
+
+
+def describe_protocol(metrics: Metrics) -> str:
+    among = f"{metrics['candidates']} candidates" if metrics["candidates"] else "all entities"
+    links = f"all {metrics['test_links']:,}"
+    if metrics["sampled"]:
+        links = f"a seeded sample of {metrics['queries'] // 2:,} of the {metrics['test_links']:,}"
+    return f"filtered, among {among}, on {links} test links"
 
 
 def print_metrics(metrics: Metrics, *, title: str) -> None:
-    slices = {"all": metrics, "unlinked pairs": metrics["unlinked"]}
+    slices = slices_of(metrics)
     for code, directions in metrics["relations"].items():
         slices |= {f"{code} {direction}": piece for direction, piece in directions.items()}
     rows = [
-        [name, piece["queries"], *(f"{piece[measure]:.3f}" for measure in _MEASURES)]
+        [name, piece["queries"], with_interval(piece, "mrr"), *(f"{piece[hits]:.3f}" for hits in _HITS)]
         for name, piece in slices.items()
         if piece["queries"]
     ]
-    print_table(["test links", "queries", *_MEASURES], rows, title=title)
+    print_table(["test links", "queries", "mrr (95% interval)", *_HITS], rows, title=title)
 
 
 def print_explanation(explanation: Explanation) -> None:
-    query, candidate = explanation.query, explanation.candidate
+    query, candidate, experts = explanation.query, explanation.candidate, explanation.experts
     standing = "already known" if explanation.rank is None else f"rank {explanation.rank}"
-    title = f"{query.name} and {candidate.name}: score {explanation.score}, {standing}"
-    print_table(
-        list(explanation.experts), explanation.experts.round(4).astype(str).to_numpy().tolist(), title=title
-    )
+    title = f"{query.name} and {candidate.name}: {explanation.model} score {explanation.score}, {standing}"
+    shares = explanation.leading_shares(_SHARES_PRINTED).round(4)
+    columns = ["share", "model", "relation", "metapath", "best_path"]
+    print_table(columns, shares[columns].to_numpy().tolist(), title=title)
+    if len(experts):
+        print_table(list(experts), experts.round(4).astype(str).to_numpy().tolist(), title="KLaR's experts")
     sections = {
         "Known links": explanation.known_links,
-        "Connecting paths (context; the score is not computed from them)": explanation.paths,
+        "Connecting paths (context; only the metapaths above count in the score)": explanation.paths,
         **{
             f"Walks embedded for {view.name} ({view.gate:.0%} structure)": view.walks
             for view in (query, candidate)
+            if view.gate is not None
         },
     }
     for heading, sentences in sections.items():

@@ -35,13 +35,15 @@ def local_subgraph(ranking: Ranking, finder: PathFinder, *, top: int, selected: 
             drawn.add_edge(query, candidate, key=PREDICTED, selected=candidate == selected)
         for relation in ranking.direct_links(candidate):
             _add_path(drawn, graph, Path((query, candidate), (relation,)), selected=candidate == selected)
-    for path in finder.paths_to(selected, limit=_PATHS_FOR_SELECTED):
+
+    def paths_to(candidate: int, limit: int) -> list[Path]:
+        """Those that raised its score, and then context."""
+        found = [*ranking.breakdown.leading_paths(candidate, limit), *finder.paths_to(candidate, limit=limit)]
+        return list(dict.fromkeys(found))[:limit]
+
+    for path in paths_to(selected, _PATHS_FOR_SELECTED):
         _add_path(drawn, graph, path, selected=True)
-    others = [
-        finder.paths_to(candidate, limit=_PATHS_FOR_OTHERS)
-        for candidate in candidates
-        if candidate != selected
-    ]
+    others = [paths_to(candidate, _PATHS_FOR_OTHERS) for candidate in candidates if candidate != selected]
     for turn in range(_PATHS_FOR_OTHERS):
         for paths in others:
             for path in paths[turn : turn + 1]:

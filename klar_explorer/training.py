@@ -1,116 +1,84 @@
-"""A training job: embed the walks, fit KLaR, measure the weights as stored, and save them."""
+"""A training job: fit each model, measure its weights as stored, and save them."""
 
 import time
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import asdict
 
 import numpy as np
-import torch
 
+from kg_core.archive import Arrays
 from kg_core.degree import DegreeRanker
-from kg_core.device import choose_device, describe_device
-from kg_core.errors import UserError
+from kg_core.device import describe_device
+from kg_core.enrichment import curves_to_arrays
 from kg_core.evaluation import evaluate
-from kg_core.graph import Graph
 from kg_core.progress import Progress, silent
-from kg_core.ranker import Ranker
-from kg_core.training import Schedule, fit, steps_per_epoch
-from klar_core.ranker import KlarRanker
-from klar_core.settings import KlarSettings
-from klar_core.walks import walk_sentences
 from klar_explorer.checkpoints import Record, digest_arrays, save_checkpoint, trained_path
-from klar_explorer.install import fetch_graph
-from klar_explorer.models import check_model_name
-from klar_explorer.presets import preset_for
+from klar_explorer.consensus import MEMBERS
+from klar_explorer.fitting import FITTERS, Fitted
+from klar_explorer.models import Model, ModelStore, build_ranker, digests_of
+from klar_explorer.plan import CONSENSUS_PARTS, Plan
 
 
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    graph: Graph
-    preset: str
-    settings: KlarSettings
-    schedule: Schedule
-    seed: int
-    device: torch.device
-
-    def __str__(self) -> str:
-        return (
-            f"Training KLaR on {self.graph.name} ({len(self.graph.training.edges):,} training links) "
-            f"for up to {self.schedule.steps:,} steps on the {describe_device(self.device)}."
-        )
+def train(plan: Plan, *, progress: Progress = silent) -> dict[str, Record]:
+    """Each model is saved as soon as it is done."""
+    store, records = ModelStore(plan.graph, plan.device), {}
+    for name in plan.models:
+        path = trained_path(plan.graph.name, name)
+        path.parent.mkdir(parents=True, exist_ok=True)  # fail now, not after training
+        parts = {part: store.get(part) for part in CONSENSUS_PARTS if name == "consensus"}
+        arrays, records[name] = _train_one(name, plan, parts, _labelled(progress, name))
+        save_checkpoint(path, arrays, records[name])
+    return records
 
 
-def plan_training(
-    graph_name: str,
-    *,
-    model: str = "klar",
-    preset: str = "cpu",
-    seed: int = 0,
-    epochs: int | None = None,
-    device: str | None = None,
-    text_encoder: str | None = None,
-) -> Plan:
-    check_model_name(model)
-    if model == "degree":
-        raise UserError("degree only counts links, so there is nothing to train.")
-    settings, schedule = preset_for(preset, graph_name)
-    chosen_device = choose_device(device)
-    graph = fetch_graph(graph_name)
-    if text_encoder:
-        settings = replace(settings, text_encoder=text_encoder)
-    if epochs:
-        schedule = replace(schedule, steps=epochs * steps_per_epoch(graph, schedule))
-    return Plan(
-        graph=graph, preset=preset, settings=settings, schedule=schedule, seed=seed, device=chosen_device
-    )
+def fit_model(
+    name: str, plan: Plan, parts: Mapping[str, Model], progress: Progress = silent
+) -> tuple[Fitted, Model]:
+    """The model as it would be served from its checkpoint. Nothing is saved."""
+    fitted = FITTERS[name](plan, parts, progress)
+    members = {part: parts[part] for part in MEMBERS if name == "consensus"}
+    ranker = build_ranker(name, fitted.arrays, asdict(fitted.settings), plan.graph, members, plan.device)
+    return fitted, Model(name, plan.graph, ranker, parts=members, curves=dict(fitted.curves or {}))
 
 
-def train_klar(plan: Plan, *, progress: Progress = silent) -> Record:
-    # These take seconds to import, which a mistyped option should not have to wait for.
-    from kg_core.text_encoder import embed_texts
-    from klar_core.model import Klar
-
-    graph, settings, device = plan.graph, plan.settings, plan.device
-    path = trained_path(graph.name)
-    path.parent.mkdir(parents=True, exist_ok=True)  # fail now, not after training
-
-    marks = [time.perf_counter()]
-    sentences = walk_sentences(
-        graph,
-        np.arange(len(graph.entities)),
-        count=settings.walks,
-        length=settings.walk_length,
-        seed=plan.seed,
-    )
-    text = embed_texts(
-        [" ".join(own) for own in sentences], model=settings.text_encoder, device=device, progress=progress
-    )
-    marks.append(time.perf_counter())
-
-    torch.manual_seed(plan.seed)
-    model = Klar(graph, text, settings).to(device)
-    history = fit(model, graph, plan.schedule, rng=np.random.default_rng(plan.seed), progress=progress)
-    arrays = model.ranker().to_arrays()
-    marks.append(time.perf_counter())
-
-    rankers: dict[str, Ranker] = {
-        "klar": KlarRanker.from_arrays(arrays, graph, top_k=settings.top_k, device=device),
-        "degree": DegreeRanker(),
+def _train_one(
+    name: str, plan: Plan, parts: Mapping[str, Model], progress: Progress
+) -> tuple[Arrays, Record]:
+    graph, start = plan.graph, time.perf_counter()
+    fitted, model = fit_model(name, plan, parts, progress)
+    trained = time.perf_counter()
+    # The questions' curves are stored, so that a first query need not wait for them.
+    for relation in np.flatnonzero(np.tile(graph.in_questions, 2)).tolist():
+        model.curve(relation)
+    arrays = {**fitted.arrays, **curves_to_arrays(model.curves)}
+    metrics = {
+        label: evaluate(ranker, graph, sample=model.test_sample, progress=progress)
+        for label, ranker in ((name, model.ranker), ("degree", DegreeRanker()))
     }
-    metrics = {name: evaluate(ranker, graph, progress=progress) for name, ranker in rankers.items()}
-    marks.append(time.perf_counter())
-
-    record = Record(
+    seconds = {
+        "text": fitted.text_seconds,
+        "training": trained - start - fitted.text_seconds,
+        "evaluation": time.perf_counter() - trained,
+    }
+    return arrays, Record(
+        model=name,
         graph=graph.name,
         fingerprint=graph.fingerprint,
         digest=digest_arrays(arrays),
+        parts=digests_of(model.parts),
         preset=plan.preset,
         seed=plan.seed,
-        settings=asdict(settings),
-        schedule=asdict(plan.schedule),
-        history=history,
+        settings=asdict(fitted.settings),
+        schedule=asdict(fitted.schedule) if fitted.schedule else {},
+        history=fitted.history,
         metrics=metrics,
-        device=describe_device(device),
-        seconds=dict(zip(("text", "training", "evaluation"), np.diff(marks).round(1).tolist(), strict=True)),
+        device=describe_device(plan.device),
+        seconds={stage: round(spent, 1) for stage, spent in seconds.items()},
     )
-    save_checkpoint(path, arrays, record)
-    return record
+
+
+def _labelled(progress: Progress, model: str) -> Progress:
+    def report(stage: str, done: int, total: int, note: str = "") -> None:
+        progress(f"{model}: {stage}", done, total, note)
+
+    return report

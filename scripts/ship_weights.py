@@ -7,13 +7,15 @@ import sys
 
 from kg_core.catalogue import open_graph
 from klar_explorer.checkpoints import load_checkpoint, save_checkpoint, shipped_path, trained_path
+from klar_explorer.plan import CONSENSUS_PARTS
 
 
 def main(names: list[str]) -> None:
     for name in names:
-        arrays, record = load_checkpoint(trained_path(name), open_graph(name))
-        save_checkpoint(shipped_path(name), arrays, record)
-        print(f"{name}: {record.label}, {shipped_path(name).stat().st_size / 1e6:.1f} MB")
+        for model in (*CONSENSUS_PARTS, "consensus"):
+            arrays, record = load_checkpoint(trained_path(name, model), open_graph(name), model)
+            save_checkpoint(shipped_path(name, model), arrays, record)
+            print(f"{name}: {record.label}, {shipped_path(name, model).stat().st_size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

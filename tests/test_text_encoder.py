@@ -17,14 +17,16 @@ def test_a_text_is_the_mean_over_its_own_tokens(tiny_encoder, empty_home):
         alone = [
             model(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].mean(dim=0) for text in TEXTS
         ]
-    np.testing.assert_allclose(embed_texts(TEXTS, model=tiny_encoder, device=CPU), np.stack(alone), atol=2e-3)
+    # Loose enough for a processor that works in bfloat16.
+    np.testing.assert_allclose(embed_texts(TEXTS, model=tiny_encoder, device=CPU), np.stack(alone), atol=2e-2)
 
 
 def test_the_same_texts_are_embedded_once(tiny_encoder, empty_home, monkeypatch):
-    first = embed_texts(TEXTS, model=tiny_encoder, device=CPU)
-    assert not np.array_equal(embed_texts(TEXTS[::-1], model=tiny_encoder, device=CPU), first)
+    first = embed_texts(TEXTS[:2], model=tiny_encoder, device=CPU)
+    second = embed_texts(TEXTS[1:], model=tiny_encoder, device=CPU)
     monkeypatch.delattr(text_encoder, "_load_encoder")
-    np.testing.assert_array_equal(embed_texts(TEXTS, model=tiny_encoder, device=CPU), first)
+    again = embed_texts([TEXTS[2], TEXTS[0], TEXTS[1], TEXTS[0]], model=tiny_encoder, device=CPU)
+    np.testing.assert_array_equal(again, [second[1], first[0], first[1], first[0]])
 
 
 def test_an_encoder_that_cannot_be_loaded_is_named(tmp_path):

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kg_core.device import describe_device
-from klar_explorer.evidence import track_record
+from klar_explorer.evidence import popularity_warning, track_records
 from klar_explorer.explorer import Explorer
 from klar_explorer.links import database_url
 from klar_explorer.lookup import better_covered
@@ -39,18 +39,20 @@ def warn_of_little_evidence(ranking: Ranking) -> None:
 def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
     """How the model did on held-out links of this very question, beside popularity."""
     sentences = [f"{ranking.evidence.statement}."] if ranking.evidence.level == "some" else []
-    if record := ranking.model.record:
-        own, popularity = (
-            track_record(record.metrics[name], ranking.graph, ranking.question) for name in ("klar", "degree")
+    if records := track_records(ranking.model, ranking.question):
+        own, popularity = records
+        sentences.append(
+            f"Over all queries of this question, the model put {own.hits_at_10:.0%} of {own.links:,} "
+            f"hidden known links in its top 10; ranking by popularity put {popularity.hits_at_10:.0%} "
+            "there. Like the enrichment below, that is recovery of known links, not a hit rate at the bench."
         )
-        if own and popularity:
-            sentences.append(
-                f"Over all queries of this question, the model put {own.hits_at_10:.0%} of {own.links:,} "
-                f"hidden known links in its top 10; ranking by popularity put {popularity.hits_at_10:.0%} "
-                "there. That is recovery of known links, not a hit rate at the bench."
-            )
-            if own.mrr <= popularity.mrr:
-                st.warning("On this question the model did no better than ranking by popularity.")
+    if ranking.order == "specific":
+        sentences.append(
+            "Those figures are for the most likely order. This one takes out what a candidate's number of "
+            "links explains, which brings up less studied candidates, and riskier ones."
+        )
+    if warning := popularity_warning(ranking.model, ranking.question):
+        st.warning(warning)
     st.markdown(f":small[{plain(' '.join([*sentences, explorer.source.caveat]).strip())}]")
 
 

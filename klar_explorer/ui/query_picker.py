@@ -4,16 +4,25 @@ import streamlit as st
 
 from kg_core.search import MAX_QUERY_LENGTH, Match
 from kg_core.spelling import normalise_one
+from klar_explorer.checkpoints import find_checkpoint
 from klar_explorer.explorer import Explorer
 from klar_explorer.lookup import find_elsewhere, recommended_graph
 from klar_explorer.questions import Question
-from klar_explorer.ranking import HIDE_CHOICES
+from klar_explorer.ranking import HIDE_CHOICES, ORDER_CHOICES
 from klar_explorer.ui import state
 from klar_explorer.ui.graph_picker import offer_graphs
 from klar_explorer.ui.text import plain
 
 _MATCHES_OFFERED = 6
 _HIDE_LABELS = {"known": "Known answers", "linked": "Anything directly linked", "none": "Nothing"}
+_ORDER_LABELS = {"score": "Most likely", "specific": "Specific to this query"}
+_MODEL_LABELS = {
+    "consensus": "Consensus of KLaR, paths and popularity",
+    "klar": "KLaR",
+    "paths": "Paths",
+    "complex": "ComplEx (a baseline)",
+    "degree": "Popularity alone (a baseline)",
+}
 
 
 def search_box() -> str:
@@ -39,6 +48,26 @@ def pick_options() -> tuple[str, int]:
     )
     return hide, st.number_input(
         "Candidates to list", min_value=1, max_value=50_000, value=50, step=50, key=state.TOP
+    )
+
+
+def pick_model(explorer: Explorer) -> str:
+    name, default = explorer.graph.name, explorer.model().name
+    others = [model for model in _MODEL_LABELS if model == "degree" or find_checkpoint(name, model)]
+    offered = list(dict.fromkeys([default, *others]))
+    return st.selectbox("Model", offered, format_func=_MODEL_LABELS.__getitem__, key=f"{state.MODEL}/{name}")
+
+
+def pick_order(model: str) -> str:
+    if model == "degree":
+        return "score"
+    return st.radio(
+        "Order",
+        ORDER_CHOICES,
+        format_func=_ORDER_LABELS.__getitem__,
+        horizontal=True,
+        label_visibility="collapsed",
+        key=state.ORDER,
     )
 
 

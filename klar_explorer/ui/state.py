@@ -7,6 +7,8 @@ from klar_explorer.explorer import Explorer
 GRAPH = "graph"
 SEARCH = "q"
 HIDE = "hide"
+MODEL = "model"
+ORDER = "order"
 TOP = "top"
 DEVICE = "device"
 DOWNLOAD_NOW = "download_now"

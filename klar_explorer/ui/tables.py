@@ -9,8 +9,10 @@ from klar_explorer.evidence import counted
 from klar_explorer.export import file_name, to_csv_file
 from klar_explorer.links import database_url
 from klar_explorer.ranking import Ranking
+from klar_explorer.reports import ENRICHMENT_MEANING
 
 _SCORE_HELP = "Higher is better. It is not a probability, and compares candidates of this query only."
+_IDENTITY = ["graph", "model", "query_id", "relation"]
 
 
 def show_ranking(ranking: Ranking, top: int, *, height: int) -> int | None:
@@ -20,7 +22,9 @@ def show_ranking(ranking: Ranking, top: int, *, height: int) -> int | None:
         st.info("No candidate is left to rank. Hide less, under Options.")
         return None
     query = table.iloc[0]
-    view, columns = _view(table, rank_help="The place among the candidates that are not hidden.")
+    view, columns = _view(
+        table, ranking.order, rank_help="The place among the candidates that are not hidden."
+    )
     event = st.dataframe(
         view,
         column_config=columns,
@@ -28,12 +32,17 @@ def show_ranking(ranking: Ranking, top: int, *, height: int) -> int | None:
         height=height,
         on_select="rerun",
         selection_mode=["single-row-required"],
-        key=f"ranking/{query['graph']}/{query['query_id']}/{query['relation']}/{ranking.hide}/{top}",
+        key=f"ranking/{'/'.join(query[_IDENTITY])}/{ranking.hide}/{ranking.order}/{top}",
     )
     st.download_button(
         f"Download these {len(table):,} as CSV",
         to_csv_file(table),
-        file_name(query["graph"], query["query_name"], query["candidate_kind"], query["checkpoint"]),
+        file_name(
+            query["graph"],
+            query["query_name"],
+            query["candidate_kind"],
+            query["checkpoint"] or query["model"],
+        ),
         mime="text/csv",
         on_click="ignore",
         icon=":material/download:",
@@ -52,7 +61,9 @@ def show_known_answers(ranking: Ranking) -> None:
             "Positive controls. The model was trained on most of these, so they should rank high; "
             "those that were held out are the fair test."
         )
-        view, columns = _view(table, rank_help="The place that it would take among the new candidates.")
+        view, columns = _view(
+            table, ranking.order, rank_help="The place that it would take among the new candidates."
+        )
         status = (
             table["in_training"]
             .map({True: "trained on", False: "held out"})
@@ -62,22 +73,45 @@ def show_known_answers(ranking: Ranking) -> None:
         st.dataframe(view, column_config=columns, hide_index=True)
 
 
-def _view(table: pd.DataFrame, *, rank_help: str) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _view(table: pd.DataFrame, order: str, *, rank_help: str) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The columns worth showing, with their headings."""
     config = st.column_config
     columns: dict[str, Any] = {
         "rank": config.NumberColumn("Rank", help=rank_help, width=48),
         "candidate_name": config.TextColumn("Candidate"),
-        "score": config.NumberColumn("Score", help=_SCORE_HELP, format="%.2f", width=56),
-        "candidate_id": config.TextColumn("Id"),
         "caution": config.TextColumn(
             "Caution", help="A withdrawn drug, or a link known for a closely related disease."
+        ),
+        "score": config.NumberColumn("Score", help=_SCORE_HELP, format="%.2f", width=56),
+        "specificity": config.NumberColumn(
+            "Specificity",
+            help="How far the score is above that of candidates with as many links.",
+            format="%.2f",
+            width=80,
+        ),
+        "enrichment": config.NumberColumn("Enrichment", help=ENRICHMENT_MEANING, format="%.1f×", width=84),
+        "degree_rank": config.NumberColumn(
+            "Popularity rank",
+            help="Its rank by popularity alone: the number of such links that it has. A large number means "
+            "that popularity did not put it here.",
+            width=104,
+        ),
+        "percentile": config.NumberColumn(
+            "Percentile", help="The percentage of candidates that scored lower.", format="%.2f", width=76
+        ),
+        "candidate_id": config.TextColumn("Id"),
+        "best_path": config.TextColumn(
+            "Best path",
+            help="The strongest path of the form that raised the score most. Where no path raised it, a "
+            "short path for context.",
         ),
         "known_links": config.TextColumn(
             "Known links", help="Direct links from the query that the graph already has."
         ),
     }
-    view = table[[name for name in columns if (table[name] != "").any()]]
+    if order != "specific":
+        del columns["specificity"]
+    view = table[[name for name in columns if (table[name].notna() & (table[name] != "")).any()]]
     urls = [database_url(identifier) for identifier in table["candidate_id"]]
     if all(urls):
         # A link column can show only a part of its URL, so the id rides along as the fragment.

@@ -1,15 +1,13 @@
 """The explanation of the selected candidate."""
 
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
-from plotly.subplots import make_subplots
 
 from klar_explorer.explanation import EntityView, Explanation
+from klar_explorer.ui.charts import parts_chart, routing_chart
 from klar_explorer.ui.text import plain
 
-_BAR_COLOUR = "#0072B2"
-_NEGATIVE_COLOUR = "#E69F00"
+_METAPATHS_LISTED = 6
+_NO_TOOLBAR = {"displayModeBar": False}
 
 
 def show_explanation(explanation: Explanation) -> None:
@@ -17,59 +15,62 @@ def show_explanation(explanation: Explanation) -> None:
     st.caption(
         f"Rank {explanation.rank}, score {explanation.score:.2f}. Pick another row above to explain it."
     )
-    context, model = st.columns(2, gap="large")
-    with context:
+    evidence, klar = st.columns(2, gap="large")
+    with evidence:
         if explanation.known_links:
             st.markdown("**Already in the graph**")
             _show_sentences(explanation.known_links)
+        _show_shares(explanation)
         st.markdown(
             "**How the graph connects them**",
             help="Paths of up to three steps, the most specific first. They are context for judging the "
-            "candidate: KLaR's score is not computed from them.",
+            "candidate, whether or not the score counts them.",
         )
         _show_sentences(explanation.paths or ["No path of three steps or fewer connects them."])
-    with model:
-        st.markdown(
-            "**Which experts scored it**",
-            help="KLaR's router sends each query to a few scoring functions, the experts. Their shares "
-            "add up to the score exactly. An expert's number has no biological meaning of itself.",
-        )
-        st.plotly_chart(routing_chart(explanation.experts), config={"displayModeBar": False})
-        st.markdown(
-            "**What the model read**",
-            help="Random walks from each entity, as sentences. A gate mixes this text with the entity's "
-            "neighbours in the graph; the bar is the gate's mean setting, not a share of the score.",
-        )
-        for view in (explanation.query, explanation.candidate):
-            _show_view(view)
+    if len(explanation.experts):
+        with klar:
+            _show_klar(explanation)
 
 
-def routing_chart(experts: pd.DataFrame) -> go.Figure:
-    labels = "Expert " + experts["expert"].astype(str)
-    if experts["relation"].nunique() > 1:
-        labels += " for " + experts["relation"] + experts["relation_weight"].map(" (×{:.2f})".format)
-    titles = ("Routing weight", f"Share of the score ({experts['share'].sum():.2f})")
-    figure = make_subplots(cols=2, shared_yaxes=True, subplot_titles=titles)
-    for column, name in enumerate(("routing_weight", "share"), start=1):
-        values = experts[name].tolist()
-        bars = go.Bar(
-            x=values,
-            y=labels.tolist(),
-            orientation="h",
-            texttemplate="%{x:.2f}",
-            hovertemplate="%{y}: %{x:.4f}<extra></extra>",
-            marker_color=[_NEGATIVE_COLOUR if value < 0 else _BAR_COLOUR for value in values],
-        )
-        figure.add_trace(bars, row=1, col=column)
-    figure.update_xaxes(range=[0, 1], col=1)
-    figure.update_yaxes(autorange="reversed")
-    figure.update_annotations(font_size=13)
-    return figure.update_layout(
-        showlegend=False, height=80 + 30 * len(experts), margin={"l": 0, "r": 10, "t": 30, "b": 20}
+def _show_shares(explanation: Explanation) -> None:
+    if explanation.shares["model"].nunique() > 1:
+        st.markdown("**What made the score**", help="These parts add up to the score exactly.")
+        st.plotly_chart(parts_chart(explanation.shares), config=_NO_TOOLBAR)
+    metapaths = explanation.leading_shares(_METAPATHS_LISTED).query("model == 'paths'")
+    if metapaths.empty:
+        return
+    st.markdown(
+        "**The paths that counted**",
+        help="Each figure is the share of the score from all paths of one form (a metapath), with the "
+        "strongest of them as an example. A look-alike shares much with your query. Metapaths overlap, so "
+        "some get a negative share that offsets the others.",
     )
+    lines = [
+        f"- **{row.share:+.2f}** {plain(row.best_path or row.metapath)}"
+        + (f"  \n  :gray[:small[All ways in which it {plain(row.meaning)}]]" if row.meaning else "")
+        for row in metapaths.itertuples()
+    ]
+    st.markdown("\n".join(lines))
+
+
+def _show_klar(explanation: Explanation) -> None:
+    st.markdown(
+        "**Which of KLaR's experts scored it**",
+        help="KLaR's router sends each query to a few scoring functions, the experts. Their shares add up "
+        "to KLaR's part of the score exactly. An expert's number has no biological meaning of itself.",
+    )
+    st.plotly_chart(routing_chart(explanation.experts), config=_NO_TOOLBAR)
+    st.markdown(
+        "**What KLaR read**",
+        help="Random walks from each entity, as sentences. A gate mixes this text with the entity's "
+        "neighbours in the graph; the bar is the gate's mean setting, not a share of the score.",
+    )
+    for view in (explanation.query, explanation.candidate):
+        _show_view(view)
 
 
 def _show_view(view: EntityView) -> None:
+    assert view.gate is not None
     st.progress(view.gate, text=plain(f"{view.name}: {view.gate:.0%} structure, {1 - view.gate:.0%} text"))
     _show_sentences(view.walks)
 

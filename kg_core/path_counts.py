@@ -1,0 +1,139 @@
+"""Degree-weighted path counts from a batch of entities to every candidate, by sparse products."""
+
+import copy
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+from torch.nn import functional
+
+from kg_core.arrays import Ints
+from kg_core.graph import Graph
+from kg_core.metapaths import DAMPING, LIKENESS_POWER, Damping, Metapath, damp
+
+_Built = TypeVar("_Built")
+_ROUNDING = 1e-5
+
+
+class PathCounter:
+    """A path never revisits an entity. Counts are held only for the kinds a step can reach: its *space*."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._adjacency, self._reverse = graph.adjacency, graph.reverse
+        self._size = len(graph.entities)
+        kind_sets, self._space_of = np.unique(graph.signature.any(axis=1), axis=0, return_inverse=True)
+        members = kind_sets[:, graph.entities.kind_codes]
+        self._spaces = [np.flatnonzero(member) for member in members]
+        self._places = np.where(members, members.cumsum(axis=1) - 1, -1)  # [space, entity], −1 outside it
+        self._hidden = np.empty((0, 3), dtype=int)
+        self._parent: PathCounter | None = None
+        self._cache: dict[tuple[tuple[int, ...], Hashable], Any] = {}  # by the relations read, and a label
+
+    def without(self, edges: Ints) -> "PathCounter":
+        """The same graph less these directed edges, which must be given both ways."""
+        lesser = copy.copy(self)
+        lesser._hidden, lesser._parent = edges, self
+        lesser._cache = {}
+        return lesser
+
+    def candidates(self, relation: int) -> Ints:
+        return self._spaces[self._space_of[relation]]
+
+    def degrees(self, entities: Ints, relation: int) -> Tensor:
+        """[candidate, entity]: each candidate's edges in the relation, not counting one from the entity."""
+        space = self._space_of[relation]
+        totals = np.diff(self._steps(self._reverse[relation]).indptr)[self._spaces[space]]
+        own = self._first_step(entities, relation, DAMPING, space) > 0
+        return torch.from_numpy(totals).float()[:, None] - own.float()
+
+    def count(self, entities: Ints, relation: int, metapaths: Sequence[Metapath]) -> Iterator[Tensor]:
+        """A fresh [candidate, entity] for each metapath. Neighbours in the list share their common prefix."""
+        stack: list[tuple[Hashable, Tensor]] = []
+        for metapath in metapaths:
+            relations = metapath.relations
+            spaces = [*self._space_of[list(relations[:-1])], self._space_of[relation]]
+            for depth, (step, damping) in enumerate(zip(relations, metapath.dampings, strict=True)):
+                key = (step, damping, spaces[depth])
+                if depth < len(stack) and stack[depth][0] == key:
+                    continue
+                del stack[depth:]
+                if depth == 0:
+                    counts = self._first_step(entities, step, damping, spaces[0])
+                else:
+                    before = (
+                        stack[-1][1] ** LIKENESS_POWER if metapath.look_alike and depth == 2 else stack[-1][1]
+                    )
+                    counts = self._onward(before, step, damping, spaces[depth - 1], spaces[depth])
+                    places = self._places[spaces[depth], entities]
+                    counts[places[places >= 0], np.flatnonzero(places >= 0)] = 0  # back at the start
+                if depth == 2 and not metapath.look_alike:
+                    self._remove_returns(counts, entities, relations, spaces[2])
+                stack.append((key, counts))
+            del stack[len(relations) :]
+            yield stack.pop()[1]
+
+    def _first_step(self, entities: Ints, relation: int, damping: Damping, space: int) -> Tensor:
+        steps = self._steps(relation, damping)[entities].tocoo()
+        places = self._places[space, steps.col]
+        counts = np.zeros((len(self._spaces[space]), len(entities)), dtype=np.float32)
+        counts[places[places >= 0], steps.row[places >= 0]] = steps.data[places >= 0]
+        return torch.from_numpy(counts)
+
+    def _onward(self, counts: Tensor, relation: int, damping: Damping, origin: int, space: int) -> Tensor:
+        def build() -> sparse.csr_array:
+            arriving = self._steps(self._reverse[relation], (damping[1], damping[0]))
+            return arriving[self._spaces[space]][:, self._spaces[origin]]
+
+        matrix = self._cached((relation,), (damping, origin, space), build)
+        if counts.shape[1] == 1 or not matrix.nnz:
+            return torch.from_numpy(matrix @ counts.numpy())
+        # The same product, but threaded and vectorised across the batch.
+        columns, bounds, weights = map(torch.from_numpy, (matrix.indices, matrix.indptr, matrix.data))
+        return functional.embedding_bag(
+            columns, counts, bounds, mode="sum", per_sample_weights=weights, include_last_offset=True
+        )
+
+    def _remove_returns(self, counts: Tensor, entities: Ints, relations: tuple[int, ...], space: int) -> None:
+        """Takes out the walks that pass through the candidate, step away and come back."""
+        first, second, third = relations
+
+        def build() -> tuple[sparse.csr_array, Any]:
+            loops = self._steps(second).multiply(self._steps(self._reverse[third])).tocsr()
+            return loops, loops.sum(axis=1, dtype=np.float64)
+
+        steps = self._steps(first)[entities].tocoo()
+        inside = self._places[space, steps.col] >= 0
+        if not inside.any():
+            return
+        loops, totals = self._cached((second, third), "loops", build)
+        columns, through = steps.row[inside], steps.col[inside]
+        # A loop by way of the start was never counted.
+        returns = steps.data[inside] * (totals[through] - loops[through, entities[columns]])
+        cells = self._places[space, through], columns
+        left = counts.numpy()[cells] - returns
+        counts.numpy()[cells] = np.where(left > _ROUNDING * steps.data[inside] * totals[through], left, 0)
+
+    def _steps(self, relation: int, damping: Damping = DAMPING) -> sparse.csr_array:
+        """[source, target]: each edge's weight, which is zero for a self-loop."""
+
+        def build() -> sparse.csr_array:
+            sources, targets = self._adjacency.answers(np.arange(self._size), np.full(self._size, relation))
+            hidden = self._hidden[self._hidden[:, 1] == relation].astype(np.int64)
+            kept = ~np.isin(sources * self._size + targets, hidden[:, 0] * self._size + hidden[:, 2])
+            sources, targets = sources[kept].astype(np.int32), targets[kept]
+            weights = damp(np.bincount(sources)[sources], np.bincount(targets)[targets], damping)
+            return sparse.csr_array(
+                (weights * (sources != targets), (sources, targets)), shape=(self._size,) * 2
+            )
+
+        return self._cached((relation,), damping, build)
+
+    def _cached(self, relations: tuple[int, ...], label: Hashable, build: Callable[[], _Built]) -> _Built:
+        if self._parent and not np.isin(relations, self._hidden[:, 1]).any():
+            return self._parent._cached(relations, label, build)
+        if (relations, label) not in self._cache:
+            self._cache[relations, label] = build()
+        return self._cache[relations, label]

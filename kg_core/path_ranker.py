@@ -1,0 +1,87 @@
+"""The `paths` model: a weighted sum of log degree and log(1 + x / mean x) of each metapath's count x."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kg_core.archive import Arrays
+from kg_core.arrays import Floats, Ints
+from kg_core.graph import Graph
+from kg_core.metapaths import Metapath
+from kg_core.path_counts import PathCounter
+from kg_core.ranker import QUERIES_PER_PASS
+
+_COUNTERS: WeakKeyDictionary[Graph, PathCounter] = WeakKeyDictionary()
+
+
+def counter_for(graph: Graph) -> PathCounter:
+    """One for as long as the graph lives, since it keeps the matrices that it has built."""
+    if graph not in _COUNTERS:
+        _COUNTERS[graph] = PathCounter(graph)
+    return _COUNTERS[graph]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """How one directed relation is scored."""
+
+    relation: int
+    metapaths: list[Metapath]
+    means: Floats  # [metapath]
+    weights: Floats  # [feature]: degree, then each metapath
+
+    def features(self, counter: PathCounter, entities: Ints) -> Iterator[Tensor]:
+        """[candidate, entity] for each feature."""
+        yield counter.degrees(entities, self.relation).log1p_()
+        counted = counter.count(entities, self.relation, self.metapaths)
+        for counts, mean in zip(counted, self.means.tolist(), strict=True):
+            yield counts.div_(mean).add_(1).log_()
+
+
+@dataclass(frozen=True, eq=False)
+class PathRanker:
+    formulas: Mapping[int, Formula]
+
+    def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
+        counter = counter_for(evidence)
+        scores = torch.full((len(entities), len(evidence.entities)), -torch.inf)
+        for relation in self.formulas.keys() & set(relations.tolist()):
+            formula, candidates = self.formulas[relation], torch.from_numpy(counter.candidates(relation))
+            for rows in torch.from_numpy(np.flatnonzero(relations == relation)).split(QUERIES_PER_PASS):
+                total = torch.zeros(len(candidates), len(rows))
+                features = formula.features(counter, entities[rows.numpy()])
+                for feature, weight in zip(features, formula.weights.tolist(), strict=True):
+                    total.add_(feature, alpha=weight)
+                scores[rows[:, None], candidates] = total.T
+        return scores
+
+    def shares(self, evidence: Graph, entity: int, relation: int) -> tuple[Ints, Floats]:
+        """The candidates, and [feature, candidate], whose columns add up to their scores."""
+        counter, formula = counter_for(evidence), self.formulas[relation]
+        features = torch.stack(list(formula.features(counter, np.array([entity]))))
+        return counter.candidates(relation), formula.weights[:, None] * features[:, :, 0].numpy()
+
+    def to_arrays(self) -> Arrays:
+        arrays = {}
+        for relation, formula in self.formulas.items():
+            rows = [[own.look_alike, *own.relations, -1, -1][:4] for own in formula.metapaths]
+            arrays[f"metapaths.{relation}"] = np.array(rows, dtype=np.int16).reshape(-1, 4)
+            arrays[f"means.{relation}"], arrays[f"weights.{relation}"] = formula.means, formula.weights
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "PathRanker":
+        formulas = {}
+        for relation in sorted(int(name.split(".")[1]) for name in arrays if name.startswith("metapaths.")):
+            metapaths = [
+                Metapath(tuple(step for step in steps if step >= 0), bool(look_alike))
+                for look_alike, *steps in arrays[f"metapaths.{relation}"].tolist()
+            ]
+            formulas[relation] = Formula(
+                relation, metapaths, arrays[f"means.{relation}"], arrays[f"weights.{relation}"]
+            )
+        return cls(formulas)

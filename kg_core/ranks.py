@@ -1,0 +1,66 @@
+"""The filtered rank of a held-out link, asked both ways, among all entities."""
+
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from kg_core.arrays import Floats, Ints
+from kg_core.device import as_index
+from kg_core.graph import Graph
+from kg_core.progress import Progress, silent
+from kg_core.ranker import Ranker
+
+_SCORES_PER_BATCH = 2**22
+
+
+@torch.no_grad()
+def filtered_ranks(
+    ranker: Ranker, graph: Graph, links: Ints, *, candidates: int | None = None, progress: Progress = silent
+) -> Floats:
+    """Ranks as [(tail, head), link]. The ranker sees training edges only.
+
+    Any other answer that `graph` knows, in whichever part, is not counted against a link. A tie takes
+    the mean rank. With `candidates`, a link is ranked among that many: itself, and rivals drawn at random.
+    """
+    queries = graph.both_ways(links)
+    keys = queries[:, 1].astype(np.int64) * len(graph.entities) + queries[:, 0]
+    order = np.argsort(keys, kind="stable")  # so that a repeated query is scored once
+    ranks, rng = np.empty(len(queries)), np.random.default_rng(0)
+    batch_size = max(1, _SCORES_PER_BATCH // len(graph.entities))
+    # A batch is `batch_size` distinct queries, with all their links.
+    bounds = np.append(np.unique(keys[order], return_index=True)[1][::batch_size], len(order))
+    for start, end in pairwise(bounds):
+        batch = order[start:end]
+        distinct, rows = np.unique(keys[batch], return_inverse=True)
+        relations, entities = np.divmod(distinct, len(graph.entities))
+        scores = ranker.score(graph.training, entities, relations)
+        query_rows, answers = as_index(rows, scores.device), as_index(queries[batch, 2], scores.device)
+        own = scores[query_rows, answers]
+        known_rows, known = graph.adjacency.answers(entities, relations)
+        scores[as_index(known_rows, scores.device), as_index(known, scores.device)] = torch.nan
+        balances, decided = [], []
+        for some_rows, some_own in zip(query_rows.split(batch_size), own.split(batch_size), strict=True):
+            # Rivals above minus rivals below; filtered answers, being NaN, count as neither.
+            signs = scores.index_select(0, some_rows).sub_(some_own[:, None]).sign_()
+            balances.append(signs.nansum(dim=1))
+            if candidates:
+                decided.append(signs.abs_().nansum(dim=1))
+        balance = torch.cat(balances).long().cpu().numpy()
+        rivals = len(graph.entities) - graph.adjacency.counts[entities, relations][rows]
+        if candidates:
+            untied = torch.cat(decided).long().cpu().numpy()
+            rivals, balance = _draw_rivals(rivals, untied, balance, candidates - 1, rng)
+        ranks[batch] = 1 + (rivals + balance) / 2
+        progress("Evaluating", end, len(order))
+    return ranks.reshape(2, -1)
+
+
+def _draw_rivals(
+    rivals: Ints, untied: Ints, balance: Ints, count: int, rng: np.random.Generator
+) -> tuple[Ints, Ints]:
+    """The size and balance of a draw without replacement, which needs only how many are above and below."""
+    above, below = (untied + balance) // 2, (untied - balance) // 2
+    drawn = np.minimum(rivals, count)
+    drawn_above = rng.hypergeometric(above, rivals - above, drawn)
+    return drawn, drawn_above - rng.hypergeometric(below, rivals - untied, drawn - drawn_above)

@@ -1,0 +1,125 @@
+"""Fits the consensus on validation links, which none of its parts was trained on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kg_core.arrays import Ints
+from kg_core.enrichment import Curve, fit_curve
+from kg_core.graph import Graph, Part
+from kg_core.lineups import Lineups, join, line_up, validation_links
+from kg_core.listwise import fit_weights, link_losses
+from kg_core.path_ranker import Formula, PathRanker, counter_for
+from kg_core.progress import Progress, silent
+from kg_core.ranker import Ranker
+from klar_explorer.consensus import ConsensusRanker
+
+_FOLDS = 3
+_SHARED_LINKS = 200  # the most that one relation counts for in the shared weights
+
+
+@dataclass(frozen=True, kw_only=True)
+class BlendSettings:
+    queries: tuple[int, int] = (1500, 600)  # for a relation of the graph's questions, and for any other
+    part_stiffness: float = 25.0
+    metapath_stiffness: float = 150.0
+
+
+def fit_consensus(
+    graph: Graph,
+    members: Mapping[str, Ranker],
+    paths: PathRanker,
+    settings: BlendSettings,
+    *,
+    progress: Progress = silent,
+) -> tuple[ConsensusRanker, dict[int, Curve | None]]:
+    """The blend, and its enrichment from out-of-fold scores.
+
+    Larger relations go first, and each starts from the mean weights so far, so a small one borrows strength.
+    """
+    graph = graph.up_to(Part.VALID)
+    links = {
+        relation: validation_links(
+            graph,
+            relation,
+            queries=settings.queries[0 if graph.in_questions[relation % len(graph.relations)] else 1],
+        )
+        for relation in paths.formulas
+    }
+    # The parts are the members, paths and degree. Until something is fitted, the first two count equally.
+    fitted, counts = [torch.tensor([*[0.5] * (len(members) + 1), 0])], [1]
+    member_weights = np.zeros((len(members), graph.directed_count), dtype=np.float32)
+    formulas, curves = {}, {}
+    for done, relation in enumerate(sorted(links, key=lambda own: -len(links[own])), start=1):
+        formula = paths.formulas[relation]
+        parts = _parts_as_features(len(members), formula)
+        shared = torch.tensor(np.average(fitted, axis=0, weights=counts)).float()
+        weights = parts @ shared
+        if len(links[relation]):
+            lineups = _line_up(graph, members, formula, links[relation], pilot=weights)
+            weights, out_of_fold = blend(lineups, parts, shared, settings)
+            curves[relation] = fit_curve(out_of_fold)
+            fitted.append(
+                fit_weights(lineups.project(parts), prior=shared, stiffness=settings.part_stiffness)
+            )
+            counts.append(min(len(lineups), _SHARED_LINKS))
+        member_weights[:, relation] = weights[: len(members)]
+        formulas[relation] = replace(formula, weights=weights[len(members) :].numpy())
+        progress("Blending", done, len(links))
+    by_name = dict(zip(members, member_weights, strict=True))
+    return ConsensusRanker(members, by_name, PathRanker(formulas)), curves
+
+
+def blend(lineups: Lineups, parts: Tensor, shared: Tensor, settings: BlendSettings) -> tuple[Tensor, Lineups]:
+    """The weight of each feature, and the lineups scored out of fold. `parts` is [feature, part].
+
+    There are three choices, tried out of fold: a weight for each part, those adjusted metapath by metapath,
+    or one part alone if it beats the better of these by more than a standard error.
+    """
+
+    def choices(some: Lineups) -> Tensor:
+        by_part = parts @ fit_weights(some.project(parts), prior=shared, stiffness=settings.part_stiffness)
+        by_metapath = fit_weights(some, prior=by_part, stiffness=settings.metapath_stiffness)
+        return torch.column_stack([by_part, by_metapath, parts])
+
+    folds = np.arange(len(lineups.rivals)) % _FOLDS
+    tried = join(
+        [
+            lineups.select(folds == fold).project(choices(lineups.select(folds != fold)))
+            for fold in np.unique(folds)
+        ]
+    )
+    outcomes = [tried.project(column[:, None]) for column in torch.eye(tried.answers.shape[1])]
+    chosen = int(link_losses(outcomes[1]).sum() < link_losses(outcomes[0]).sum())
+    reciprocal = torch.stack([1 / outcome.ranks() for outcome in outcomes])
+    best_part = 2 + int(reciprocal[2:].mean(dim=1).argmax())
+    lead = reciprocal[best_part] - reciprocal[chosen]
+    if len(lead) > 1 and lead.mean() > lead.std() / len(lead) ** 0.5:
+        chosen = best_part
+    return choices(lineups)[:, chosen], outcomes[chosen]
+
+
+def _parts_as_features(member_count: int, formula: Formula) -> Tensor:
+    """[feature, part]: the features are the members' scores and then those of the formula."""
+    paths = torch.from_numpy(formula.weights)
+    return torch.block_diag(torch.eye(member_count), torch.column_stack([paths, torch.eye(len(paths))[0]]))
+
+
+def _line_up(
+    graph: Graph, members: Mapping[str, Ranker], formula: Formula, links: Ints, *, pilot: Tensor
+) -> Lineups:
+    counter = counter_for(graph.training)
+    candidates = counter.candidates(formula.relation)
+
+    def features(entities: Ints) -> Tensor:
+        relations = np.full(len(entities), formula.relation)
+        scores = [
+            member.score(graph.training, entities, relations).cpu()[:, candidates].T
+            for member in members.values()
+        ]
+        return torch.stack([*scores, *formula.features(counter, entities)])
+
+    return line_up(links, graph, candidates, features, pilot)

@@ -1,0 +1,96 @@
+"""One query's scores, as the sum of what each model and each metapath gave."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kg_core.arrays import Floats, Ints
+from kg_core.best_paths import best_along, best_of_shortest
+from kg_core.graph import Graph
+from kg_core.metapaths import Metapath
+from kg_core.paths import Path
+from klar_explorer.consensus import ConsensusRanker
+from klar_explorer.models import Model
+from klar_explorer.questions import Question
+
+
+class Term(NamedTuple):
+    model: str
+    relation: int
+    metapath: Metapath | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    graph: Graph
+    entity: int
+    candidates: Ints  # in order of id
+    terms: list[Term]
+    shares: Floats  # [term, candidate]
+
+    def scores(self) -> Floats:
+        """[entity], with minus infinity for any that is no candidate."""
+        scores = np.full(len(self.graph.entities), -np.inf)
+        scores[self.candidates] = self.shares.sum(axis=0, dtype=float)
+        return scores
+
+    def shares_of(self, candidates: Ints) -> Floats:
+        return self.shares[:, np.searchsorted(self.candidates, candidates)]
+
+    def best_paths(self, candidates: Ints) -> dict[int, Path]:
+        """A path of the metapath that raised each score most. Where none raised it, any short path."""
+        gains = self._gains(candidates)
+        leaders = np.where(gains.max(axis=0) > 0, gains.argmax(axis=0), -1)
+        found = best_of_shortest(self.graph, self.entity, candidates[leaders < 0])
+        for leader in np.unique(leaders[leaders >= 0]):
+            found |= self.paths_of(self.terms[leader], candidates[leaders == leader])
+        return found
+
+    def leading_paths(self, candidate: int, limit: int) -> list[Path]:
+        """A path of each of the metapaths that raised its score most."""
+        target = np.array([candidate])
+        gains = self._gains(target)[:, 0]
+        leaders = [self.terms[row] for row in np.argsort(-gains)[:limit] if gains[row] > 0]
+        return [path for term in leaders for path in self.paths_of(term, target).values()]
+
+    def paths_of(self, term: Term, candidates: Ints) -> dict[int, Path]:
+        return best_along(self.graph, self.entity, candidates, term.metapath) if term.metapath else {}
+
+    def _gains(self, candidates: Ints) -> Floats:
+        return self.shares_of(candidates) * np.array([[term.metapath is not None] for term in self.terms])
+
+
+def relation_weights(graph: Graph, entity: int, question: Question) -> Floats:
+    """Each relation's share of the score: the share of the entity's own links, smoothed by the graph's.
+
+    A disease whose drugs all palliate it is thus asked mostly what else may palliate it.
+    """
+    counts, relations = graph.training.adjacency.counts, list(question.relations)
+    overall = counts[:, relations].sum(axis=0)
+    weights = counts[entity, relations] + overall / overall.sum()
+    return weights / weights.sum()
+
+
+def break_down(model: Model, entity: int, question: Question, weights: Floats) -> Breakdown:
+    """Paths are counted over every known edge, held out or not: nothing is being measured here."""
+    graph, ranker, paths = model.graph, model.ranker, model.path_ranker
+    eligible = graph.entities.of_kind(*question.answer_kinds)
+    eligible[entity] = False
+    candidates, relations = np.flatnonzero(eligible), np.array(question.relations)
+    query = graph, np.full(len(relations), entity), relations
+    if isinstance(ranker, ConsensusRanker):
+        by_model = ranker.member_shares(*query)
+    else:
+        by_model = {} if paths else {model.name: ranker.score(*query)}
+    terms, shares = [], []
+    for name, scores in by_model.items():
+        terms += [Term(name, relation) for relation in question.relations]
+        shares.append(weights[:, None] * scores.cpu().numpy()[:, candidates])
+    if paths:
+        for relation, weight in zip(question.relations, weights.tolist(), strict=True):
+            scored, own = paths.shares(graph, entity, relation)
+            terms.append(Term("degree", relation))
+            terms += [Term("paths", relation, metapath) for metapath in paths.formulas[relation].metapaths]
+            shares.append(weight * own.take(np.searchsorted(scored, candidates), axis=1))
+    return Breakdown(graph, entity, candidates, terms, np.concatenate(shares, dtype=np.float32))

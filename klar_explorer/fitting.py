@@ -1,0 +1,100 @@
+"""How each model is fitted. None of them is given the test split."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import torch
+
+from kg_core.archive import Arrays
+from kg_core.arrays import Floats
+from kg_core.complex import Complex
+from kg_core.enrichment import Curve
+from kg_core.path_fitting import fit_paths
+from kg_core.progress import Progress, silent
+from kg_core.training import Schedule, fit
+from klar_core.walks import walk_sentences
+from klar_explorer.blending import fit_consensus
+from klar_explorer.consensus import MEMBERS
+from klar_explorer.models import Model
+from klar_explorer.plan import Plan
+
+if TYPE_CHECKING:
+    from klar_core.ablations import Builder
+    from klar_core.model import Klar
+
+
+@dataclass(frozen=True)
+class Fitted:
+    arrays: Arrays
+    settings: Any  # a dataclass
+    schedule: Schedule | None = None
+    history: list[dict[str, float]] = field(default_factory=list)
+    curves: Mapping[int, Curve | None] | None = None  # where fitting has used the validation links
+    text_seconds: float = 0.0
+
+
+def embed_walks(plan: Plan, progress: Progress = silent) -> Floats:
+    from kg_core.text_encoder import embed_texts  # takes seconds to import
+
+    graph, settings = plan.graph, plan.recipe.klar
+    sentences = walk_sentences(
+        graph,
+        np.arange(len(graph.entities)),
+        count=settings.walks,
+        length=settings.walk_length,
+        seed=plan.seed,
+    )
+    texts = [" ".join(own) for own in sentences]
+    return embed_texts(texts, model=settings.text_encoder, device=plan.device, progress=progress)
+
+
+def fit_klar(
+    plan: Plan, text: Floats, *, build: "Builder | None" = None, progress: Progress = silent
+) -> tuple["Klar", list[dict[str, float]]]:
+    """KLaR, or the variant that `build` makes, with the record of its training."""
+    from klar_core.model import Klar  # takes seconds to import
+
+    torch.manual_seed(plan.seed)
+    model = (build or Klar)(plan.graph, text, plan.recipe.klar).to(plan.device)
+    rng = np.random.default_rng(plan.seed)
+    return model, fit(model, plan.graph, plan.recipe.klar_schedule, rng=rng, progress=progress)
+
+
+def _fit_klar(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:
+    start = time.perf_counter()
+    text = embed_walks(plan, progress)
+    text_seconds = time.perf_counter() - start
+    model, history = fit_klar(plan, text, progress=progress)
+    arrays = model.ranker().to_arrays()
+    return Fitted(arrays, plan.recipe.klar, plan.recipe.klar_schedule, history, text_seconds=text_seconds)
+
+
+def _fit_complex(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:
+    settings, schedule = plan.recipe.complex, plan.recipe.complex_schedule
+    torch.manual_seed(plan.seed)
+    model = Complex(plan.graph, settings).to(plan.device)
+    history = fit(model, plan.graph, schedule, rng=np.random.default_rng(plan.seed), progress=progress)
+    return Fitted(model.ranker().to_arrays(), settings, schedule, history)
+
+
+def _fit_paths(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:
+    ranker = fit_paths(plan.graph, plan.recipe.paths, rng=np.random.default_rng(plan.seed), progress=progress)
+    return Fitted(ranker.to_arrays(), plan.recipe.paths)
+
+
+def _fit_consensus(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:
+    members, paths = {name: parts[name].ranker for name in MEMBERS}, parts["paths"].path_ranker
+    assert paths is not None
+    ranker, curves = fit_consensus(plan.graph, members, paths, plan.recipe.blend, progress=progress)
+    return Fitted(ranker.to_arrays(), plan.recipe.blend, curves=curves)
+
+
+FITTERS: dict[str, Callable[[Plan, Mapping[str, Model], Progress], Fitted]] = {
+    "klar": _fit_klar,
+    "complex": _fit_complex,
+    "paths": _fit_paths,
+    "consensus": _fit_consensus,
+}

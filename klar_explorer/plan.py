@@ -1,0 +1,75 @@
+"""What a training job will do, checked before it starts."""
+
+from dataclasses import dataclass, replace
+
+import torch
+
+from kg_core.device import choose_device, describe_device
+from kg_core.errors import UserError
+from kg_core.graph import Graph
+from kg_core.training import Schedule, steps_per_epoch
+from klar_explorer.checkpoints import find_checkpoint
+from klar_explorer.consensus import MEMBERS
+from klar_explorer.install import fetch_graph
+from klar_explorer.models import check_model_name
+from klar_explorer.presets import Recipe, preset_for
+
+CONSENSUS_PARTS = (*MEMBERS, "paths")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    graph: Graph
+    models: tuple[str, ...]  # in the order of training
+    preset: str
+    recipe: Recipe
+    seed: int
+    device: torch.device
+
+    def __str__(self) -> str:
+        return (
+            f"Training {', then '.join(self.models)} on {self.graph.name} "
+            f"({len(self.graph.training.edges):,} training links) on the {describe_device(self.device)}."
+        )
+
+
+def plan_training(
+    graph_name: str,
+    *,
+    model: str | None = None,
+    preset: str = "cpu",
+    seed: int = 0,
+    epochs: int | None = None,
+    device: str | None = None,
+    text_encoder: str | None = None,
+) -> Plan:
+    if model is not None:
+        check_model_name(model)
+    if model == "degree":
+        raise UserError("degree only counts links, so there is nothing to train.")
+    recipe, chosen_device = preset_for(preset, graph_name), choose_device(device)
+    graph = fetch_graph(graph_name)
+
+    def limited(schedule: Schedule) -> Schedule:
+        return replace(schedule, steps=epochs * steps_per_epoch(graph, schedule)) if epochs else schedule
+
+    recipe = replace(
+        recipe,
+        klar=replace(recipe.klar, text_encoder=text_encoder or recipe.klar.text_encoder),
+        klar_schedule=limited(recipe.klar_schedule),
+        complex_schedule=limited(recipe.complex_schedule),
+    )
+    models = _models_to_train(graph.name, model)
+    return Plan(graph=graph, models=models, preset=preset, recipe=recipe, seed=seed, device=chosen_device)
+
+
+def _models_to_train(graph_name: str, model: str | None) -> tuple[str, ...]:
+    if model is None:
+        return (*CONSENSUS_PARTS, "consensus")
+    missing = [part for part in CONSENSUS_PARTS if not find_checkpoint(graph_name, part)]
+    if model == "consensus":
+        return (*missing, "consensus")
+    # A blend holds only for the weights that it was fitted to.
+    if model in CONSENSUS_PARTS and not missing and find_checkpoint(graph_name, "consensus"):
+        return (model, "consensus")
+    return (model,)
