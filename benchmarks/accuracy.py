@@ -81,7 +81,7 @@ def print_runs(runs: list[ModelStore], names: list[str]) -> None:
         [label, *(cell([own[label] for own in by_seed]) for by_seed in measured)] for label in measured[0][0]
     ]
     records = [runs[0].get(name).record for name in names]
-    rows.append(["seconds to train", *(round(own.seconds["training"]) if own else "" for own in records)])
+    rows.append(["seconds to train", *(f"{own.seconds['training']:.0f}" if own else "" for own in records)])
     spread = "95% interval" if len(runs) == 1 else f"standard deviation over {len(runs)} seeds"
     print_table(["", *names], rows, title=f"Test MRR, with its {spread}")
 

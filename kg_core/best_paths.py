@@ -17,7 +17,7 @@ class _Walks(NamedTuple):
     weights: Floats
 
     def take(self, rows: Ints) -> "_Walks":
-        return _Walks(*(column.take(rows, axis=0) for column in self))
+        return _Walks(self.entities[rows], self.relations[rows], self.weights[rows])
 
 
 def best_along(graph: Graph, source: int, targets: Ints, metapath: Metapath) -> dict[int, Path]:

@@ -41,7 +41,7 @@ def metapaths_for(graph: Graph, relation: int, mined: list[tuple[int, ...]]) -> 
     """The mined sequences read in the direction of `relation`, with the look-alike form of the first few."""
     if relation >= len(graph.relations):
         mined = [tuple(graph.reverse[list(relations[::-1])].tolist()) for relations in mined]
-    reached = graph.signature.any(axis=1)
+    reached = np.asarray(graph.signature.any(axis=1))
     askers, answers = reached[graph.reverse[relation]], reached[relation]
     # Were a candidate among the shared features, its own link would make the likeness that scores it.
     look_alikes = [

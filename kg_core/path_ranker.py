@@ -66,7 +66,7 @@ class PathRanker:
         return counter.candidates(relation), formula.weights[:, None] * features[:, :, 0].numpy()
 
     def to_arrays(self) -> Arrays:
-        arrays = {}
+        arrays: dict[str, Ints | Floats] = {}
         for relation, formula in self.formulas.items():
             rows = [[own.look_alike, *own.relations, -1, -1][:4] for own in formula.metapaths]
             arrays[f"metapaths.{relation}"] = np.array(rows, dtype=np.int16).reshape(-1, 4)

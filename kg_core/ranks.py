@@ -47,7 +47,7 @@ def filtered_ranks(
             if candidates:
                 decided.append(signs.abs_().nansum(dim=1))
         balance = torch.cat(balances).long().cpu().numpy()
-        rivals = len(graph.entities) - graph.adjacency.counts[entities, relations][rows]
+        rivals: Ints = len(graph.entities) - graph.adjacency.counts[entities, relations][rows]
         if candidates:
             untied = torch.cat(decided).long().cpu().numpy()
             rivals, balance = _draw_rivals(rivals, untied, balance, candidates - 1, rng)

@@ -29,7 +29,8 @@ def embed_texts(
     """
     folder = home() / "cache" / "text" / _key(model).hex()
     keys = [_key(text) for text in texts]
-    wanted, found = set(keys), {}
+    wanted = set(keys)
+    found: dict[bytes, Floats] = {}
     for path in sorted(folder.glob("*.safetensors")):
         with suppress(ArchiveError):
             arrays = read_archive(path)[0]

@@ -8,8 +8,10 @@ from hypothesis import settings
 from servers import FileServer
 
 from kg_core.catalogue import SOURCES
+from kg_core.path_fitting import PathSettings
 from klar_explorer import Explorer
-from klar_explorer.training import plan_training, train_klar
+from klar_explorer.plan import plan_training
+from klar_explorer.training import train
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -88,17 +90,19 @@ def tiny_encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy_plan(isolated, tiny_encoder):
     plan = plan_training("toy", text_encoder=tiny_encoder)
-    return replace(
-        plan,
-        settings=replace(plan.settings, width=32),
-        schedule=replace(plan.schedule, steps=120, steps_per_check=30),
+    recipe = replace(
+        plan.recipe,
+        klar=replace(plan.recipe.klar, width=32),
+        complex=replace(plan.recipe.complex, width=32),
+        paths=PathSettings(metapaths=(10, 6), mined_links=(24, 24)),
     )
+    return toy.with_steps(replace(plan, recipe=recipe, models=(*plan.models, "complex")), 120, check=30)
 
 
 @pytest.fixture(scope="session")
 def trained(toy_plan):
-    """An Explorer on the toy graph, after training."""
-    train_klar(toy_plan)
+    """An Explorer on the toy graph, after training every model."""
+    train(toy_plan)
     return Explorer.open("toy")
 
 

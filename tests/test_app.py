@@ -6,9 +6,12 @@ import toy
 from servers import free_port
 from streamlit.testing.v1 import AppTest
 
+from kg_core.archive import read_archive
 from kg_core.builtin.source import RemoteFile
 from kg_core.catalogue import SOURCES
 from kg_core.locations import BUNDLE
+from klar_explorer.checkpoints import save_checkpoint, trained_path
+from klar_explorer.training import train
 from klar_explorer.ui import state
 
 
@@ -29,6 +32,10 @@ def shown(app):
     return app.dataframe[0].value["candidate_name"].tolist()
 
 
+def question(app):
+    return next(radio for radio in app.radio if radio.label == "Question")
+
+
 def test_it_opens_on_a_worked_example_with_the_apis_rows(starter):
     app = page()
     table = starter.predict(starter.source.example)
@@ -41,13 +48,13 @@ def test_it_opens_on_a_worked_example_with_the_apis_rows(starter):
 
 def test_only_questions_that_the_graph_can_answer_are_offered(starter):
     app = page(q="Marfan syndrome")
-    assert app.radio[-1].options == ["Which genes may be associated with it?"]
+    assert question(app).options == ["Which genes may be associated with it?"]
     app.text_input(state.SEARCH).set_value("PPARG").run()
-    assert app.radio[-1].options == [
+    assert question(app).options == [
         "Which diseases may be associated with it?",
         "Which drugs may target it?",
     ]
-    app.radio[-1].set_value("Which drugs may target it?").run()
+    question(app).set_value("Which drugs may target it?").run()
     assert shown(app) == starter.predict("PPARG", kind="drug")["candidate_name"].tolist()
 
 
@@ -58,6 +65,26 @@ def test_hide_and_top_change_the_table(starter):
     app.radio(state.HIDE).set_value("none")
     app.number_input(state.TOP).set_value(500).run()
     assert shown(app) == starter.predict("actos", hide="none", top=500)["candidate_name"].tolist()
+
+
+def test_the_order_and_the_model_change_the_table(starter):
+    app = page(q="actos")
+    assert {"percentile", "enrichment", "degree_rank", "best_path"} < set(app.dataframe[0].value)
+    assert "not a hit rate at the bench" in said(app.markdown)
+    app.radio(state.ORDER).set_value("specific").run()
+    assert shown(app) == starter.predict("actos", order="specific")["candidate_name"].tolist()
+    for model, order in [("paths", "specific"), ("klar", "specific"), ("degree", "score")]:
+        assert not app.selectbox(f"{state.MODEL}/starter").set_value(model).run().exception
+        assert shown(app) == starter.predict("actos", model=model, order=order)["candidate_name"].tolist()
+    assert "popularity alone" in said(app.warning)
+
+
+def test_a_model_that_does_not_beat_popularity_is_flagged(empty_home, toy_plan):
+    record = train(toy.with_steps(toy_plan, 1, models=("klar",)))["klar"]
+    path = trained_path("toy", "klar")
+    beaten = {"klar": record.metrics["degree"], "degree": record.metrics["degree"]}
+    save_checkpoint(path, read_archive(path)[0], replace(record, metrics=beaten))
+    assert "klar did no better than ranking by popularity" in said(page(graph="toy").warning)
 
 
 def test_a_typo_gets_an_offer_and_no_ranking(starter):

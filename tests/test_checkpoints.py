@@ -1,22 +1,22 @@
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from toy import with_steps
 
 from kg_core.archive import read_archive, write_archive
 from kg_core.errors import UserError
 from kg_core.graph import Part
 from klar_explorer import Explorer
 from klar_explorer.checkpoints import SHIPPED, load_checkpoint, trained_path
-from klar_explorer.training import train_klar
+from klar_explorer.training import train
 
 
 @pytest.fixture
 def copy(trained, tmp_path):
-    return shutil.copy(trained_path("toy"), tmp_path / "klar.safetensors")
+    return shutil.copy(trained_path("toy", "klar"), tmp_path / "klar.safetensors")
 
 
 @pytest.mark.parametrize(
@@ -27,26 +27,37 @@ def copy(trained, tmp_path):
 def test_a_damaged_checkpoint_is_refused(trained, copy, spoil):
     copy.write_bytes(spoil(copy.read_bytes()))
     with pytest.raises(UserError, match="damaged"):
-        load_checkpoint(copy, trained.graph)
+        load_checkpoint(copy, trained.graph, "klar")
 
 
 def test_a_checkpoint_from_a_later_release_is_refused(trained, copy):
     arrays, record = read_archive(copy)
-    write_archive(copy, arrays, record | {"format_version": 2})
+    write_archive(copy, arrays, record | {"format_version": 99})
     with pytest.raises(UserError, match="Upgrade"):
-        load_checkpoint(copy, trained.graph)
+        load_checkpoint(copy, trained.graph, "klar")
 
 
 def test_a_checkpoint_for_other_edges_is_refused(trained, copy):
     with pytest.raises(UserError, match="other edges"):
-        load_checkpoint(copy, trained.graph.up_to(Part.VALID))
+        load_checkpoint(copy, trained.graph.up_to(Part.VALID), "klar")
 
 
-def test_a_checkpoint_of_format_1_still_gives_the_results_that_it_records(empty_home):
-    trained_path("toy").parent.mkdir(parents=True)
-    shutil.copy(Path(__file__).parent / "fixtures" / "toy-format-1.safetensors", trained_path("toy"))
+def test_a_checkpoint_of_another_model_is_refused(trained, copy):
+    with pytest.raises(UserError, match="holds a klar model"):
+        load_checkpoint(copy, trained.graph, "complex")
+
+
+@pytest.mark.parametrize(
+    ("version", "models"), [(1, ["klar"]), (2, ["consensus", "klar", "paths", "complex"])]
+)
+def test_each_released_format_still_gives_the_results_that_it_records(empty_home, version, models):
+    shutil.copytree(Path(__file__).parent / "fixtures" / f"format-{version}", empty_home / "models" / "toy")
     explorer = Explorer.open("toy")
-    assert explorer.evaluate()["mrr"] == pytest.approx(explorer.model().record.metrics["klar"]["mrr"])
+    assert explorer.model().name == models[0]
+    for model in models:
+        recorded = explorer.model(model).record.metrics[model]["mrr"]
+        assert explorer.evaluate(model=model)["mrr"] == pytest.approx(recorded)
+        assert explorer.predict("D00", kind="drug", model=model)["enrichment"].dtype == float
 
 
 def test_an_open_explorer_picks_up_new_weights(toy_plan, empty_home):
@@ -54,8 +65,17 @@ def test_an_open_explorer_picks_up_new_weights(toy_plan, empty_home):
     with pytest.raises(UserError, match="klar train toy"):
         explorer.predict("D00", kind="gene")
     for steps in (1, 2):
-        record = train_klar(replace(toy_plan, schedule=replace(toy_plan.schedule, steps=steps)))
+        record = train(with_steps(toy_plan, steps))["consensus"]
         assert explorer.predict("D00", kind="gene")["checkpoint"][0] == record.label
+
+
+def test_a_consensus_is_never_served_with_weights_that_it_was_not_fitted_to(toy_plan, empty_home):
+    train(with_steps(toy_plan, 1))
+    record = train(with_steps(toy_plan, 2, models=("klar",)))["klar"]
+    explorer = Explorer.open("toy")
+    assert explorer.predict("D00", kind="gene")["checkpoint"][0] == record.label
+    with pytest.raises(UserError, match="klar train toy --model consensus"):
+        explorer.model("consensus")
 
 
 def test_shipped_weights_are_small_and_hold_no_names():
@@ -65,18 +85,20 @@ def test_shipped_weights_are_small_and_hold_no_names():
     assert not any(word in path.read_bytes() for path in paths for word in (b"OMIM:", b"Gene::", b"syndrome"))
 
 
-def test_the_starter_weights_do_what_they_record(starter):
-    measured, recorded = starter.evaluate(), starter.model().record.metrics
-    assert measured["mrr"] == pytest.approx(recorded["klar"]["mrr"], abs=1e-4)
-    klar, degree = (
+@pytest.mark.parametrize("model", ["klar", "consensus"])
+def test_the_starter_weights_do_what_they_record(starter, model):
+    measured, recorded = starter.evaluate(model=model), starter.model(model).record.metrics
+    assert measured["mrr"] == pytest.approx(recorded[model]["mrr"], abs=1e-4)
+    own, degree = (
         metrics["relations"]["disease_gene"]["tail"]["mrr"] for metrics in (measured, recorded["degree"])
     )
-    assert klar >= 10 * degree
+    assert own >= 10 * degree
 
 
 def test_the_hetionet_weights_fit_the_graph(shared_data):
     table = Explorer.open("hetionet").predict("PCOS", kind="gene")
     assert len(table) == 50 and set(table["candidate_kind"]) == {"gene"}
+    assert set(table["model"]) == {"consensus"}
 
 
 def test_serving_imports_no_training_library(starter):

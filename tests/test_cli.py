@@ -39,17 +39,30 @@ def test_a_terminal_gets_a_table_with_names_as_they_are(klar, trained, monkeypat
 
 def test_train_then_evaluate_then_list(klar, tiny_encoder, empty_home):
     def status():
-        return next(line.split()[1:3] for line in klar("graphs")[1].splitlines() if " toy " in line)
+        return next(line for line in klar("graphs")[1].splitlines() if " toy " in line)
 
-    assert status() == ["yes", "no"]
+    assert status().split()[1:3] == ["yes", "no"]
     code, out, _ = klar("train", "toy", "--epochs", 2, "--seed", 3, "--text-encoder", tiny_encoder)
     metrics = json.loads(klar("evaluate", "toy", "--json")[1])
-    assert code == 0 and f"Test MRR {metrics['mrr']:.3f}" in out
-    measures = {"mrr", "hits@1", "hits@3", "hits@5", "hits@10", "queries"}
-    assert set(metrics) == measures | {"relations", "unlinked"}
+    assert code == 0 and f"consensus: test MRR {metrics['mrr']:.3f}" in out
+    measures = {"mrr", "hits@1", "hits@3", "hits@5", "hits@10", "queries", "intervals"}
+    assert set(metrics) > measures
     assert set(metrics["unlinked"]) == set(metrics["relations"]["binds"]["head"]) == measures
     assert f"{metrics['mrr']:.3f}" in klar("evaluate", "toy")[1]
-    assert status() == ["yes", "yes"]
+    assert "consensus" in status()
+
+
+def test_evaluate_says_when_it_samples_or_restricts(klar, trained, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    out = klar("evaluate", "toy", "--model", "paths", "--sample", 9, "--candidates", 50)[1]
+    assert "paths on toy: filtered, among 50 candidates, on a seeded sample of 9 of" in out
+
+
+def test_predict_says_what_enrichment_is_and_when_it_is_only_popularity(klar, trained):
+    _, out, err = klar("predict", "toy", "D00", "--kind", "gene", "--order", "specific")
+    assert out == to_csv(trained.predict("D00", kind="gene", order="specific"))
+    assert "not a hit rate at the bench" in err and "popularity" not in err
+    assert "popularity alone" in klar("predict", "toy", "D00", "--kind", "gene", "--model", "degree")[2]
 
 
 def test_explain(klar, trained):

@@ -121,6 +121,8 @@ def test_the_table_says_how_much_evidence_the_query_has(starter, by_hand):
         ({"relation": "treats", "kind": "gene"}, "does not link disease nodes to gene nodes"),
         ({"kind": "gene", "model": "oracle"}, "no model called 'oracle'"),
         ({"kind": "gene", "hide": "all"}, "hide must be"),
+        ({"kind": "gene", "order": "best"}, "order must be"),
+        ({"kind": "gene", "order": "specific", "model": "degree"}, "popularity alone"),
         ({"kind": "gene", "top": 0}, "top must be"),
     ],
 )
@@ -130,14 +132,20 @@ def test_mistakes_are_named(trained, options, message):
 
 
 @pytest.mark.parametrize("kind", ["gene", "drug"])
-def test_expert_shares_add_up_to_the_score_in_the_table(trained, kind):
-    for row in trained.predict("D30", kind=kind, top=5).itertuples():
-        explanation = trained.explain("D30", row.candidate_id)
+@pytest.mark.parametrize("model", ["consensus", "klar", "paths", "complex", "degree"])
+def test_shares_add_up_to_the_score_in_the_table(trained, kind, model):
+    for row in trained.predict("D30", kind=kind, top=5, model=model).itertuples():
+        explanation = trained.explain("D30", row.candidate_id, model=model)
         assert (explanation.rank, explanation.score) == (row.rank, row.score)
-        assert explanation.experts["share"].sum() == pytest.approx(row.score, abs=1e-4)
-        np.testing.assert_allclose(
-            explanation.experts.groupby("relation")["routing_weight"].sum(), 1, atol=1e-6
+        shares = explanation.shares
+        assert shares["share"].sum() == pytest.approx(row.score, abs=1e-4)
+        assert explanation.leading_shares(2)["share"].sum() == pytest.approx(row.score, abs=1e-4)
+        assert explanation.experts["share"].sum() == pytest.approx(
+            shares["share"][shares["model"] == "klar"].sum(), abs=1e-4
         )
+        routed = explanation.experts.groupby("relation")["routing_weight"].sum().tolist()
+        assert routed == pytest.approx([1] * len(routed))
+        assert bool(routed) == (model in ("klar", "consensus"))
 
 
 def test_a_hubs_subgraph_is_small_and_draws_only_real_edges_solid(starter):

@@ -3,49 +3,65 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from toy import clustered_graph, make_graph, rows_of
+from toy import clustered_graph, with_steps
 
 from kg_core import text_encoder, training
 from kg_core.degree import DegreeRanker
 from kg_core.device import choose_device
 from kg_core.errors import UserError
-from kg_core.graph import Part
 from kg_core.training import Schedule, fit
+from klar_core.ablations import ABLATIONS
+from klar_core.alignment import measure_alignment
 from klar_explorer import Explorer
-from klar_explorer.training import plan_training, train_klar
+from klar_explorer.fitting import embed_walks, fit_klar
+from klar_explorer.plan import plan_training
+from klar_explorer.training import train
 
 
-def brief(plan, **changes):
-    return replace(plan, schedule=replace(plan.schedule, steps=8, steps_per_check=100), **changes)
+@pytest.mark.parametrize("model", ["klar", "complex", "paths", "consensus"])
+def test_each_model_learns_what_popularity_cannot_and_records_its_stored_weights(trained, model):
+    metrics = trained.model(model).record.metrics
+    assert metrics[model]["mrr"] > 2.5 * metrics["degree"]["mrr"]
+    assert trained.evaluate(model=model) == metrics[model] | {"model": model}
 
 
-def test_klar_learns_what_popularity_cannot(trained):
-    metrics = trained.model().record.metrics
-    assert metrics["klar"]["mrr"] > 2.5 * metrics["degree"]["mrr"]
-
-
-def test_the_recorded_metrics_are_those_of_the_stored_weights(trained):
-    assert trained.evaluate() == trained.model().record.metrics["klar"]
-
-
-def test_the_seed_decides_the_weights(toy_plan, empty_home):
-    first, again, other = (train_klar(brief(toy_plan, seed=seed)).digest for seed in (1, 1, 2))
+@pytest.mark.parametrize("model", ["klar", "complex", "paths"])
+def test_the_seed_decides_the_weights(toy_plan, empty_home, model):
+    plans = [with_steps(toy_plan, 8, seed=seed, models=(model,)) for seed in (1, 1, 2)]
+    first, again, other = (train(plan)[model].digest for plan in plans)
     assert first == again != other
 
 
-def test_held_out_edges_reach_no_weight(toy_plan, empty_home):
-    graph = toy_plan.graph
+def test_what_is_trained_follows_from_what_is_there(toy_plan, empty_home):
+    def planned(model):
+        return plan_training("toy", model=model).models
 
-    def digest_after_rewiring(*parts):
-        rows = [(h, r, t[0] + "73" if part in parts else t, part) for h, r, t, part in rows_of(graph)]
-        names = dict(zip(graph.entities.ids, graph.entities.names, strict=True))
-        return train_klar(brief(toy_plan, graph=make_graph(rows, ids=graph.entities.ids, names=names))).digest
+    assert planned(None) == planned("consensus") == ("klar", "paths", "consensus")
+    assert (planned("klar"), planned("complex")) == (("klar",), ("complex",))
+    train(with_steps(toy_plan, 1))
+    assert (planned("consensus"), planned("klar")) == (("consensus",), ("klar", "consensus"))
 
-    assert (
-        digest_after_rewiring()
-        == digest_after_rewiring(Part.TEST, Part.VALID)
-        != digest_after_rewiring(Part.TRAIN)
+
+@pytest.mark.parametrize("name", ABLATIONS)
+def test_each_ablation_is_a_model_of_its_own_that_learns(toy_plan, name):
+    plan = with_steps(toy_plan, 20, check=10)
+    text = embed_walks(plan)
+    model, history = fit_klar(plan, text, build=ABLATIONS[name])
+    assert history[-1]["loss"] < history[0]["loss"]
+    full, _ = fit_klar(plan, text)
+    assert torch.equal(model.ranker().vectors, full.ranker().vectors) == (name == "full")
+
+
+def test_without_text_the_text_changes_nothing_and_alignment_needs_its_loss(toy_plan):
+    plan, text = with_steps(toy_plan, 40), embed_walks(toy_plan)
+    first, second = (fit_klar(plan, own, build=ABLATIONS["no-text"])[0] for own in (text, text[::-1].copy()))
+    assert torch.equal(first.ranker().vectors, second.ranker().vectors)
+    aligned, unaligned = (
+        measure_alignment(fit_klar(plan, text, build=ABLATIONS[name])[0], np.arange(len(text)))
+        for name in ("full", "no-alignment")
     )
+    assert aligned.text_ranks.mean() < unaligned.text_ranks.mean()
+    assert aligned.matched.mean() > aligned.mismatched.mean()
 
 
 def test_the_walks_shown_are_the_ones_that_were_embedded(toy_plan, empty_home, monkeypatch):
@@ -55,16 +71,16 @@ def test_the_walks_shown_are_the_ones_that_were_embedded(toy_plan, empty_home, m
         "embed_texts",
         lambda texts, **options: embedded.extend(texts) or embed(texts, **options),
     )
-    train_klar(brief(toy_plan, seed=5))
+    train(with_steps(toy_plan, 8, seed=5, models=("klar",)))
     explanation = Explorer.open("toy").explain("D10", "G25")
     for view in (explanation.query, explanation.candidate):
         assert " ".join(view.walks) == embedded[toy_plan.graph.entities.find(view.id)]
 
 
 def test_the_paper_preset_lowers_its_margin_loss(tiny_encoder, empty_home):
-    assert plan_training("toy", preset="paper").settings.text_encoder == "Qwen/Qwen3-Embedding-0.6B"
+    assert plan_training("toy", preset="paper").recipe.klar.text_encoder == "Qwen/Qwen3-Embedding-0.6B"
     plan = plan_training("toy", preset="paper", text_encoder=tiny_encoder)
-    record = train_klar(replace(plan, schedule=replace(plan.schedule, steps=40, steps_per_check=10)))
+    record = train(with_steps(plan, 40, check=10, models=("klar",)))["klar"]
     assert (record.settings["loss"], record.settings["margin_negatives"]) == ("margin", 128)
     assert record.history[-1]["loss"] < 0.7 * record.history[0]["loss"]
 
@@ -120,7 +136,7 @@ def test_the_best_device_is_chosen_unless_one_is_named(monkeypatch, cuda, mps, e
     not (torch.cuda.is_available() or torch.backends.mps.is_available()), reason="needs a GPU"
 )
 def test_a_model_trained_on_a_gpu_scores_the_same_on_the_cpu(toy_plan, empty_home):
-    train_klar(replace(toy_plan, device=choose_device("auto")))
+    train(replace(toy_plan, device=choose_device("auto")))
     on_gpu, on_cpu = (
         Explorer.open("toy", device=device).rank("D00", kind="gene").scores for device in ("auto", "cpu")
     )

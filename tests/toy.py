@@ -1,5 +1,7 @@
 """Small graphs for tests."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -59,6 +61,14 @@ def clustered_graph():
     ]
     names = {"G00": "=SUM(A1)", "G01": "<img src=x> **bold**", "G02": "17β, [red]x", "D99": "lonely disease"}
     return make_graph(rows, ids=["D99"], names=names)
+
+
+def with_steps(plan, steps, *, check=1000, **changes):
+    schedules = {
+        name: replace(getattr(plan.recipe, name), steps=steps, steps_per_check=check)
+        for name in ("klar_schedule", "complex_schedule")
+    }
+    return replace(plan, recipe=replace(plan.recipe, **schedules), **changes)
 
 
 SOURCE = GraphSource(
