@@ -35,14 +35,20 @@ def run_klar(arguments: list[str]) -> None:
 def main(name: str) -> None:
     explorer = Explorer.open(name)
     entities = explorer.graph.entities
-    drawn = np.random.default_rng(0).choice(np.flatnonzero(entities.of_kind("disease")), QUERIES)
+    rng = np.random.default_rng(0)
+    drawn = rng.choice(np.flatnonzero(entities.of_kind("disease")), QUERIES)
     names = [
         entities.names[row] for row in drawn if explorer.directory.index.exact(entities.names[row]) == [row]
     ]
+    drugs = [entities.ids[row] for row in rng.choice(np.flatnonzero(entities.of_kind("drug")), QUERIES)]
     pairs = [(text, explorer.predict(text, kind="gene")["candidate_id"][0]) for text in names]
     rows = [
         timed("Load the graph from its cache", open_graph, [name] * 5),
         timed("Top 50 genes for a disease, by name", lambda text: explorer.predict(text, kind="gene"), names),
+        timed(
+            "The same by KLaR alone", lambda text: explorer.predict(text, kind="gene", model="klar"), names
+        ),
+        timed("Top 50 genes for a drug", lambda drug: explorer.predict(drug, kind="gene"), drugs),
         timed("Rank every gene", lambda text: explorer.predict(text, kind="gene", top=None), names),
         timed("Explain the first candidate", lambda pair: explorer.explain(*pair), pairs),
         timed("Search with a typo", explorer.search, [text[:2] + text[3:] for text in names]),

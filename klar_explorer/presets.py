@@ -32,16 +32,20 @@ _BY_GRAPH = {
     ),
     "hetionet-core": Recipe(
         klar=KlarSettings(fan_out=16, cubic_weight=0.002, self_dropout=0.3),
-        klar_schedule=Schedule(steps=500, batch_size=8192, focus=3, steps_per_check=250),
+        klar_schedule=Schedule(steps=900, batch_size=8192, steps_per_check=300),
         complex=ComplexSettings(cubic_weight=0.02),
     ),
     "pharmkg": Recipe(
-        klar=KlarSettings(width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.2, embedding_rate=0.04),
-        klar_schedule=Schedule(steps=620, batch_size=4096),
+        klar=KlarSettings(
+            width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.15, dropout=0.03, embedding_rate=0.04
+        ),
+        klar_schedule=Schedule(steps=1200, batch_size=4096, steps_per_check=200),
+        complex=ComplexSettings(cubic_weight=0.01),
     ),
     "dtinet": Recipe(
         klar=KlarSettings(shared_negatives=512),
         klar_schedule=Schedule(steps=400, batch_size=4096, focus=20),
+        complex_schedule=Schedule(steps=600, batch_size=2000, focus=20, steps_per_check=200),
     ),
     "kegg50k": Recipe(
         klar=KlarSettings(
