@@ -34,7 +34,7 @@ class Metapath(NamedTuple):
         return " > ".join(steps) + " (look-alikes)" * self.look_alike
 
     def describe(self, graph: Graph, source: int) -> str:
-        """For example "is associated with a gene, which interacts with a gene"."""
+        """For example "is associated with a gene, which interacts with the candidate"."""
         kinds = np.arange(len(graph.entities.kind_names)) == graph.entities.kind_codes[source]
         clauses = []
         for number, step in enumerate(self.relations):
@@ -42,7 +42,8 @@ class Metapath(NamedTuple):
             noun = graph.entities.kind_names[kinds.argmax()] if kinds.sum() == 1 else "node"
             noun = f"look-alike {noun}" if self.look_alike and number == 1 else noun
             end = f"{'an' if noun[0] in 'aeio' else 'a'} {noun}"
-            clauses.append(f"{graph.phrase(step)} {'it' if number == len(self.relations) - 1 else end}")
+            end = "the candidate" if number == len(self.relations) - 1 else end
+            clauses.append(f"{graph.phrase(step)} {end}")
         return ", which ".join(clauses)
 
 

@@ -28,7 +28,9 @@ def enrichments(scores: Floats, pool: Floats, curves: Sequence[Curve | None], we
     if covered < 0.5 or not len(pool):
         return np.full(len(scores), np.nan)
     standings = scores - logsumexp(pool) + np.log(len(pool))
-    return np.sum([weight / covered * curve.at(standings) for curve, weight in measured], axis=0)
+    mean = np.sum([weight / covered * curve.at(standings) for curve, weight in measured], axis=0)
+    # Two figures: a bin of 15 links supports no more.
+    return np.array([float(f"{value:.2g}") for value in mean.tolist()])
 
 
 def beyond_popularity(scores: Floats, degrees: Sequence[Ints], pool: Ints) -> Floats:

@@ -28,7 +28,7 @@ _BY_GRAPH = {
     ),
     "hetionet": Recipe(
         klar=KlarSettings(fan_out=16, cubic_weight=0.008, self_dropout=0.5),
-        klar_schedule=Schedule(steps=1600, batch_size=8192, focus=3, steps_per_check=200),
+        klar_schedule=Schedule(steps=2000, batch_size=8192, focus=3, steps_per_check=400),
     ),
     "hetionet-core": Recipe(
         klar=KlarSettings(fan_out=16, cubic_weight=0.002, self_dropout=0.3),

@@ -176,9 +176,7 @@ class Ranking:
         curves = [self.model.curve(relation) for relation in self.question.relations]
         return {
             "percentile": meaning.percentiles(scores[candidates], scores[self.shown]).round(3),
-            "enrichment": meaning.enrichments(scores[candidates], scores[self._new], curves, weights).round(
-                2
-            ),
+            "enrichment": meaning.enrichments(scores[candidates], scores[self._new], curves, weights),
             "degree_rank": meaning.places(popularity[candidates], popularity[self.shown]),
             "specificity": self.specificity[candidates].round(SCORE_DECIMALS),
         }

@@ -19,7 +19,9 @@ def print_predictions(table: pd.DataFrame, *, title: str) -> None:
     remarks = table[["best_path", "known_links", "caution"]].to_numpy().tolist()
     rows = [
         [*row, "\n".join(filter(None, own))]
-        for row, own in zip(table[columns].round(2).fillna("").to_numpy().tolist(), remarks, strict=True)
+        for row, own in zip(
+            table[columns].round(2).astype(object).fillna("").to_numpy().tolist(), remarks, strict=True
+        )
     ]
     header = [
         "rank",

@@ -116,7 +116,7 @@ def test_a_look_alike_count_worked_by_hand():
     (path,) = best_along(graph, query[0], gene, metapath).values()
     assert path.sentence(graph) == "D0 is treated by C1, which treats D1, which is associated with G1."
     assert metapath.describe(graph, query[0]) == (
-        "is treated by a drug, which treats a look-alike disease, which is associated with it"
+        "is treated by a drug, which treats a look-alike disease, which is associated with the candidate"
     )
 
 

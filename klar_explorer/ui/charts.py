@@ -34,6 +34,7 @@ def _bars(labels: list[str], values: list[float]) -> go.Bar:
         y=labels,
         orientation="h",
         texttemplate="%{x:.2f}",
+        textangle=0,
         hovertemplate="%{y}: %{x:.4f}<extra></extra>",
         marker_color=[_NEGATIVE_COLOUR if value < 0 else _BAR_COLOUR for value in values],
     )

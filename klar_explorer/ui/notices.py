@@ -49,7 +49,7 @@ def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
     if ranking.order == "specific":
         sentences.append(
             "Those figures are for the most likely order. This one takes out what a candidate's number of "
-            "links explains, which brings up less studied candidates, and riskier ones."
+            "links explains, which can bring up less studied, riskier candidates."
         )
     if warning := popularity_warning(ranking.model, ranking.question):
         st.warning(warning)
@@ -58,4 +58,5 @@ def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
 
 def show_provenance(explorer: Explorer, ranking: Ranking) -> None:
     checkpoint = ranking.model.checkpoint or ranking.model.name
-    st.caption(plain(f"Checkpoint {checkpoint}, running on the {describe_device(explorer.device)}."))
+    provenance = f"Checkpoint {checkpoint}, running on the {describe_device(explorer.device)}."
+    st.caption(plain(f"Scroll the table sideways for each best path. {provenance}"))

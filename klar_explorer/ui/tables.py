@@ -89,7 +89,7 @@ def _view(table: pd.DataFrame, order: str, *, rank_help: str) -> tuple[pd.DataFr
             format="%.2f",
             width=80,
         ),
-        "enrichment": config.NumberColumn("Enrichment", help=ENRICHMENT_MEANING, format="%.1f×", width=84),
+        "enrichment": config.NumberColumn("Enrichment", help=ENRICHMENT_MEANING, format="%g×", width=84),
         "degree_rank": config.NumberColumn(
             "Popularity rank",
             help="Its rank by popularity alone: the number of such links that it has. A large number means "

@@ -47,7 +47,11 @@ def _show_shares(explanation: Explanation) -> None:
     )
     lines = [
         f"- **{row.share:+.2f}** {plain(row.best_path or row.metapath)}"
-        + (f"  \n  :gray[:small[All ways in which it {plain(row.meaning)}]]" if row.meaning else "")
+        + (
+            f"  \n  :gray[:small[Summed over every path where the query {plain(row.meaning)}]]"
+            if row.meaning
+            else ""
+        )
         for row in metapaths.itertuples()
     ]
     st.markdown("\n".join(lines))
