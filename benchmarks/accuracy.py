@@ -9,18 +9,21 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from kg_core.degree import DegreeRanker
 from kg_core.evaluation import Metrics, by_question, summarise
 from kg_core.graph import Graph, Part
 from kg_core.ranks import filtered_ranks
 from kg_core.splits import split_edges
 from klar_explorer.checkpoints import find_checkpoint
-from klar_explorer.models import ModelStore
+from klar_explorer.models import Model, ModelStore
 from klar_explorer.plan import Plan, plan_training
 from klar_explorer.reports import slices_of, with_interval
 from klar_explorer.terminal import print_table, progress_bars
-from klar_explorer.training import train
+from klar_explorer.training import fit_model, train
 
 POOLED_BELOW = 500  # test links
+
+Run = dict[str, Model]
 
 
 def main(
@@ -29,26 +32,28 @@ def main(
     splits: Annotated[int, typer.Option(min=1, help="Runs to pool small questions over.")] = 1,
     models: Annotated[str, typer.Option(help="In the order of training.")] = "complex,klar,paths,consensus",
     steps: Annotated[int | None, typer.Option(min=1, help="KLaR's steps on the further splits.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Keep the runs that are already done.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Keep the seeds that are already done.")] = False,
 ) -> None:
     plan = replace(plan_training(graph), models=tuple(models.split(",")))
     names = ["degree", *plan.models]
-    runs = [run(replace(plan, seed=seed), split=0, resume=resume) for seed in range(seeds)]
+    runs = [run(replace(plan, seed=seed), resume=resume) for seed in range(seeds)]
     print_runs(runs, names)
     if splits > 1:
         schedule = replace(plan.recipe.klar_schedule, steps=steps or plan.recipe.klar_schedule.steps)
         plan = replace(plan, recipe=replace(plan.recipe, klar_schedule=schedule))
-        print_pooled([runs[0], *(run(plan, split=split, resume=resume) for split in range(1, splits))], names)
+        further = [fit_on_split(plan, split) for split in range(1, splits)]
+        print_pooled([runs[0], *further], names)
 
 
-def run(plan: Plan, *, split: int, resume: bool) -> ModelStore:
+def run(plan: Plan, *, resume: bool) -> Run:
     """The models are saved under a name of their own, so that none in use is replaced."""
-    name = f"benchmark-{plan.graph.name}-split{split}-seed{plan.seed}"
-    graph = replace(resplit(plan.graph, split), name=name)
+    name = f"benchmark-{plan.graph.name}-seed{plan.seed}"
+    graph = replace(plan.graph, name=name)
     missing = tuple(model for model in plan.models if not (resume and find_checkpoint(name, model)))
     with progress_bars() as progress:
         train(replace(plan, graph=graph, models=missing), progress=progress)
-    return ModelStore(graph, plan.device)
+    store = ModelStore(graph, plan.device)
+    return {model: store.get(model) for model in ("degree", *plan.models)}
 
 
 def small_relations(graph: Graph) -> list[int]:
@@ -58,15 +63,21 @@ def small_relations(graph: Graph) -> list[int]:
     return [relation for topic in topics if tested[topic].sum() < POOLED_BELOW for relation in topic]
 
 
-def resplit(graph: Graph, split: int) -> Graph:
+def fit_on_split(plan: Plan, split: int) -> Run:
     """Only the small relations are split anew, so most walks keep their cached embeddings."""
-    anew = np.isin(graph.edges[:, 1], small_relations(graph)) & (split > 0)
-    return replace(graph, parts=np.where(anew, split_edges(graph.edges, seed=split), graph.parts))
+    graph = plan.graph
+    anew = np.isin(graph.edges[:, 1], small_relations(graph))
+    graph = replace(graph, parts=np.where(anew, split_edges(graph.edges, seed=split), graph.parts))
+    models = {"degree": Model("degree", graph, DegreeRanker())}
+    for name in plan.models:
+        with progress_bars() as progress:
+            models[name] = fit_model(name, replace(plan, graph=graph), models, progress)[1]
+    return models
 
 
-def print_runs(runs: list[ModelStore], names: list[str]) -> None:
-    def metrics(store: ModelStore, name: str) -> Metrics:
-        record = store.get(names[1] if name == "degree" else name).record
+def print_runs(runs: list[Run], names: list[str]) -> None:
+    def metrics(models: Run, name: str) -> Metrics:
+        record = models[names[1] if name == "degree" else name].record
         assert record is not None
         return record.metrics[name]
 
@@ -76,26 +87,26 @@ def print_runs(runs: list[ModelStore], names: list[str]) -> None:
             return with_interval(pieces[0], "mrr")
         return f"{np.mean(values):.3f} ± {np.std(values, ddof=1):.3f}"
 
-    measured = [[slices_of(metrics(store, name)) for store in runs] for name in names]
+    measured = [[slices_of(metrics(models, name)) for models in runs] for name in names]
     rows = [
         [label, *(cell([own[label] for own in by_seed]) for by_seed in measured)] for label in measured[0][0]
     ]
-    records = [runs[0].get(name).record for name in names]
+    records = [runs[0][name].record for name in names]
     rows.append(["seconds to train", *(f"{own.seconds['training']:.0f}" if own else "" for own in records)])
     spread = "95% interval" if len(runs) == 1 else f"standard deviation over {len(runs)} seeds"
     print_table(["", *names], rows, title=f"Test MRR, with its {spread}")
 
 
-def print_pooled(runs: list[ModelStore], names: list[str]) -> None:
-    graphs = [store.get("degree").graph for store in runs]
+def print_pooled(runs: list[Run], names: list[str]) -> None:
+    graphs = [models["degree"].graph for models in runs]
     tests = [graph.part(Part.TEST) for graph in graphs]
     links = [test[np.isin(test[:, 1], small_relations(graphs[0]))] for test in tests]
     queries = np.concatenate([graph.both_ways(own) for graph, own in zip(graphs, links, strict=True)])
     ranks = [
         np.concatenate(
             [
-                filtered_ranks(store.get(name).ranker, graph, own).ravel()
-                for store, graph, own in zip(runs, graphs, links, strict=True)
+                filtered_ranks(models[name].ranker, graph, own).ravel()
+                for models, graph, own in zip(runs, graphs, links, strict=True)
             ]
         )
         for name in names
