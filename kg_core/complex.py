@@ -24,7 +24,7 @@ class ComplexSettings:
     width: int = 512  # real dimensions
     shared_negatives: int = 1024
     cubic_weight: float = 0.03
-    learning_rate: float = 0.1
+    learning_rate: float = 0.3
 
 
 @dataclass(frozen=True, eq=False)

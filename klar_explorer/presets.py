@@ -40,7 +40,7 @@ _BY_GRAPH = {
             width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.15, dropout=0.03, embedding_rate=0.04
         ),
         klar_schedule=Schedule(steps=1200, batch_size=4096, steps_per_check=200),
-        complex=ComplexSettings(cubic_weight=0.01),
+        complex=ComplexSettings(cubic_weight=0.015),
     ),
     "dtinet": Recipe(
         klar=KlarSettings(shared_negatives=512),
@@ -52,6 +52,8 @@ _BY_GRAPH = {
             cubic_weight=0.025, self_dropout=0.5, dropout=0.2, embedding_rate=0.03, learning_rate=0.001
         ),
         klar_schedule=Schedule(steps=800, batch_size=8192),
+        complex=ComplexSettings(cubic_weight=0.1, shared_negatives=3000),
+        complex_schedule=Schedule(steps=1000, batch_size=2000, steps_per_check=250),
     ),
 }
 
