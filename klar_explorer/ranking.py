@@ -96,6 +96,12 @@ class Ranking:
     def hidden_count(self) -> int:
         return len(self.ordered) - len(self.shown)
 
+    @property
+    def caveat(self) -> str:
+        if {self.graph.entities.kinds[self.entity], *self.question.answer_kinds} != {"disease", "drug"}:
+            return ""
+        return "A drug can rank high by acting on the right targets in the wrong direction, and so do harm."
+
     def table(self, top: int | None) -> pd.DataFrame:
         """The best candidates that are not hidden, ranked from 1."""
         if top is not None and (not isinstance(top, Integral) or top < 1):

@@ -62,6 +62,7 @@ def test_predict_says_what_enrichment_is_and_when_it_is_only_popularity(klar, tr
     _, out, err = klar("predict", "toy", "D00", "--kind", "gene", "--order", "specific")
     assert out == to_csv(trained.predict("D00", kind="gene", order="specific"))
     assert "not a hit rate at the bench" in err and "popularity" not in err
+    assert "do harm" not in err and "do harm" in klar("predict", "toy", "D00", "--kind", "drug")[2]
     assert "popularity alone" in klar("predict", "toy", "D00", "--kind", "gene", "--model", "degree")[2]
 
 

@@ -53,7 +53,8 @@ def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
         )
     if warning := popularity_warning(ranking.model, ranking.question):
         st.warning(warning)
-    st.markdown(f":small[{plain(' '.join([*sentences, explorer.source.caveat]).strip())}]")
+    sentences += [ranking.caveat, explorer.source.caveat]
+    st.markdown(f":small[{plain(' '.join(filter(None, sentences)))}]")
 
 
 def show_provenance(explorer: Explorer, ranking: Ranking) -> None:

@@ -17,11 +17,11 @@ _MATCHES_OFFERED = 6
 _HIDE_LABELS = {"known": "Known answers", "linked": "Anything directly linked", "none": "Nothing"}
 _ORDER_LABELS = {"score": "Most likely", "specific": "Specific to this query"}
 _MODEL_LABELS = {
-    "consensus": "Consensus of KLaR, paths and popularity",
+    "consensus": "Consensus",
     "klar": "KLaR",
     "paths": "Paths",
-    "complex": "ComplEx (a baseline)",
-    "degree": "Popularity alone (a baseline)",
+    "complex": "ComplEx (baseline)",
+    "degree": "Popularity (baseline)",
 }
 
 

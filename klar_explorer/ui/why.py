@@ -34,7 +34,11 @@ def show_explanation(explanation: Explanation) -> None:
 
 def _show_shares(explanation: Explanation) -> None:
     if explanation.shares["model"].nunique() > 1:
-        st.markdown("**What made the score**", help="These parts add up to the score exactly.")
+        st.markdown(
+            "**What made the score**",
+            help="These parts add up to the score exactly. Popularity is only the direct effect of the candidate's "
+            "number of links: KLaR and paths reflect it too.",
+        )
         st.plotly_chart(parts_chart(explanation.shares), config=_NO_TOOLBAR)
     metapaths = explanation.leading_shares(_METAPATHS_LISTED).query("model == 'paths'")
     if metapaths.empty:
