@@ -48,31 +48,41 @@ class TrackRecord:
     hits_at_10: float
 
 
-def track_records(model: Model, question: Question) -> tuple[TrackRecord, TrackRecord] | None:
+def track_records(model: Model, entity: int, question: Question) -> tuple[TrackRecord, TrackRecord] | None:
     """The model's and popularity's, on the same test links."""
     if model.record is None:
         return None
     metrics = model.record.metrics
-    own, popularity = (_track_record(metrics[name], model.graph, question) for name in (model.name, "degree"))
+    own, popularity = (
+        _track_record(metrics[name], model.graph, entity, question) for name in (model.name, "degree")
+    )
     return (own, popularity) if own and popularity else None
 
 
-def popularity_warning(model: Model, question: Question) -> str:
+def popularity_warning(model: Model, entity: int, question: Question) -> str:
     """Empty unless the model is known not to beat degree on this question."""
     if model.name == "degree":
         return "This ranking is popularity alone: it is the same whatever you ask about."
-    records = track_records(model, question)
+    records = track_records(model, entity, question)
     if records and records[0].mrr <= records[1].mrr:
         return f"On this question {model.name} did no better than ranking by popularity."
     return ""
 
 
-def _track_record(metrics: Metrics, graph: Graph, question: Question) -> TrackRecord | None:
+def _track_record(metrics: Metrics, graph: Graph, entity: int, question: Question) -> TrackRecord | None:
     """Test results pooled over the question's relations, in the direction asked."""
     slices = [
         metrics["relations"][graph.code(directed)]["tail" if directed < len(graph.relations) else "head"]
         for directed in question.relations
     ]
+    # A relation may also join other kinds, so the question's own figures are better where they are recorded.
+    whole = (
+        question.relations == question.known_by
+        and graph.in_questions[question.relations[0] % len(graph.relations)]
+    )
+    label = f"{graph.entities.kinds[entity]} to {question.answer_noun}"
+    if whole and label in metrics.get("questions", {}):
+        slices = [metrics["questions"][label]]
     slices = [piece for piece in slices if piece["queries"]]
     if not (links := sum(piece["queries"] for piece in slices)):
         return None

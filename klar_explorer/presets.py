@@ -36,10 +36,8 @@ _BY_GRAPH = {
         complex=ComplexSettings(cubic_weight=0.02),
     ),
     "pharmkg": Recipe(
-        klar=KlarSettings(
-            width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.15, dropout=0.03, embedding_rate=0.04
-        ),
-        klar_schedule=Schedule(steps=1200, batch_size=4096, steps_per_check=200),
+        klar=KlarSettings(width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.2, embedding_rate=0.04),
+        klar_schedule=Schedule(steps=620, batch_size=4096),
         complex=ComplexSettings(cubic_weight=0.015),
     ),
     "dtinet": Recipe(

@@ -7,6 +7,7 @@ from scipy.stats import percentileofscore, spearmanr
 from toy import all_training, make_graph
 
 from klar_explorer import Explorer
+from klar_explorer.evidence import track_records
 
 
 def test_percentile_and_degree_rank_against_their_definitions(trained):
@@ -56,3 +57,14 @@ def test_the_specific_order_takes_popularity_out(starter):
     assert set(usual["candidate_id"]) == set(specific["candidate_id"])
     before, after = (spearmanr(table["rank"], table["degree_rank"]).statistic for table in (usual, specific))
     assert np.abs(after) < 0.1 < np.abs(before)
+
+
+def test_the_track_record_is_that_of_the_question_or_of_the_one_relation_asked(trained):
+    metrics = trained.model().record.metrics["consensus"]
+    for options, expected in [
+        ({"kind": "drug"}, metrics["questions"]["disease to drug"]),
+        ({"relation": "eases"}, metrics["relations"]["eases"]["head"]),
+    ]:
+        ranking = trained.rank("D00", **options)
+        own, _ = track_records(ranking.model, ranking.entity, ranking.question)
+        assert (own.links, own.mrr) == pytest.approx((expected["queries"], expected["mrr"]))

@@ -39,7 +39,7 @@ def warn_of_little_evidence(ranking: Ranking) -> None:
 def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
     """How the model did on held-out links of this very question, beside popularity."""
     sentences = [f"{ranking.evidence.statement}."] if ranking.evidence.level == "some" else []
-    if records := track_records(ranking.model, ranking.question):
+    if records := track_records(ranking.model, ranking.entity, ranking.question):
         own, popularity = records
         sentences.append(
             f"Over all queries of this question, the model put {own.hits_at_10:.0%} of {own.links:,} "
@@ -51,7 +51,7 @@ def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
             "Those figures are for the most likely order. This one takes out what a candidate's number of "
             "links explains, which can bring up less studied, riskier candidates."
         )
-    if warning := popularity_warning(ranking.model, ranking.question):
+    if warning := popularity_warning(ranking.model, ranking.entity, ranking.question):
         st.warning(warning)
     sentences += [ranking.caveat, explorer.source.caveat]
     st.markdown(f":small[{plain(' '.join(filter(None, sentences)))}]")

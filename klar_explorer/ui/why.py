@@ -36,7 +36,7 @@ def _show_shares(explanation: Explanation) -> None:
     if explanation.shares["model"].nunique() > 1:
         st.markdown(
             "**What made the score**",
-            help="These parts add up to the score exactly. Popularity is only the direct effect of the candidate's "
+            help="These parts add up to the score exactly. Popularity is only the direct effect of the "
             "number of links: KLaR and paths reflect it too.",
         )
         st.plotly_chart(parts_chart(explanation.shares), config=_NO_TOOLBAR)
