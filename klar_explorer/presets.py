@@ -33,7 +33,7 @@ _BY_GRAPH = {
     "hetionet-core": Recipe(
         klar=KlarSettings(fan_out=16, cubic_weight=0.002, self_dropout=0.3),
         klar_schedule=Schedule(steps=900, batch_size=8192, steps_per_check=300),
-        complex=ComplexSettings(cubic_weight=0.02),
+        complex=ComplexSettings(cubic_weight=0.02, learning_rate=0.1),
     ),
     "pharmkg": Recipe(
         klar=KlarSettings(width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.2, embedding_rate=0.04),

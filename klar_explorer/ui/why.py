@@ -37,7 +37,7 @@ def _show_shares(explanation: Explanation) -> None:
         st.markdown(
             "**What made the score**",
             help="These parts add up to the score exactly. Popularity is only the direct effect of the "
-            "number of links: KLaR and paths reflect it too.",
+            "candidate's number of links: KLaR and paths reflect it too.",
         )
         st.plotly_chart(parts_chart(explanation.shares), config=_NO_TOOLBAR)
     metapaths = explanation.leading_shares(_METAPATHS_LISTED).query("model == 'paths'")
