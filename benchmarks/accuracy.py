@@ -59,7 +59,7 @@ def run(plan: Plan, *, resume: bool) -> Run:
 def small_relations(graph: Graph) -> list[int]:
     """Those of the questions that have too few test links to be judged on one split."""
     tested = np.bincount(graph.part(Part.TEST)[:, 1], minlength=len(graph.relations))
-    topics = [[graph.relation_index[code] for code in topic.relations] for topic in graph.topics]
+    topics = [graph.relations_of(topic) for topic in graph.topics]
     return [relation for topic in topics if tested[topic].sum() < POOLED_BELOW for relation in topic]
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kg_core.arrays import Bools, Ints, expand, sorted_distinct
+from kg_core.arrays import Bools, Ints, among_sorted, expand, sorted_distinct
 
 
 class Adjacency:
@@ -34,8 +34,7 @@ class Adjacency:
         return np.searchsorted(self._keys, self._encode(triples))
 
     def contains(self, triples: Ints) -> Bools:
-        keys = self._encode(triples)
-        return np.searchsorted(self._keys, keys, side="right") > np.searchsorted(self._keys, keys)
+        return among_sorted(self._encode(triples), self._keys)
 
     def answers(self, entities: Ints, relations: Ints) -> tuple[Ints, Ints]:
         """Every known answer to a batch of queries, as (index of the query, answer)."""

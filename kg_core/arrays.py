@@ -22,6 +22,11 @@ def sorted_distinct(values: Ints) -> Ints:
     return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
 
 
+def among_sorted(values: Ints, ordered: Ints) -> Bools:
+    """As `np.isin`, by binary search in an array that is already sorted."""
+    return np.searchsorted(ordered, values, side="right") > np.searchsorted(ordered, values)
+
+
 def descending_order(values: Floats) -> Ints:
     """Largest first, with ties in their given order. Two vectorised sorts are faster than one stable sort."""
     order = np.argsort(-values)

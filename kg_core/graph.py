@@ -111,6 +111,9 @@ class Graph:
         asked = [code for topic in self.topics for code in topic.relations]
         return np.array([relation.code in asked for relation in self.relations])
 
+    def relations_of(self, topic: Topic) -> list[int]:
+        return [self.relation_index[code] for code in topic.relations]
+
     def code(self, directed: int) -> str:
         return self.relations[directed % len(self.relations)].code
 

@@ -8,8 +8,8 @@ import pytest
 from toy import ENDS, make_graph, rows_of, with_steps
 
 from kg_core.degree import DegreeRanker
-from kg_core.evaluation import rank_part
 from kg_core.graph import Part
+from kg_core.ranks import filtered_ranks
 from klar_core.walks import walk_sentences
 from klar_explorer.checkpoints import TRAINED_MODELS, digest_arrays
 from klar_explorer.training import fit_model, train
@@ -80,7 +80,8 @@ def skewed_graph(*, shuffled):
 def test_a_model_beats_degree_only_until_the_edges_are_shuffled_within_degree(toy_plan, shuffled):
     graph = skewed_graph(shuffled=shuffled)
     _, models = fit_all(with_steps(replace(toy_plan, graph=graph), 120, check=30))
-    popularity = 1 / rank_part(DegreeRanker(), graph).ranks
+    links = graph.part(Part.TEST)
+    popularity = 1 / filtered_ranks(DegreeRanker(), graph, links)
     for name, model in models.items():
-        gains = (1 / rank_part(model.ranker, graph).ranks - popularity).reshape(2, -1).mean(axis=0)
+        gains = (1 / filtered_ranks(model.ranker, graph, links) - popularity).mean(axis=0)
         assert (gains.mean() > 3 * gains.std() / len(gains) ** 0.5) != shuffled, name
