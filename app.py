@@ -7,7 +7,7 @@ from kg_core.path_finder import PathFinder
 from klar_explorer.checkpoints import NotTrainedError
 from klar_explorer.explanation import explain
 from klar_explorer.subgraph import local_subgraph
-from klar_explorer.ui import graph_picker, network, notices, query_picker, tables, why
+from klar_explorer.ui import graph_picker, network, notices, query_picker, second_opinion, tables, why
 from klar_explorer.ui.text import as_markdown
 
 PANEL_HEIGHT = 504
@@ -41,7 +41,9 @@ def explore() -> None:
     with table_column:
         order = query_picker.pick_order(model)
     entity_id = explorer.graph.entities.ids[entity]
-    ranking = explorer.rank(entity_id, kind=question.answer_noun, model=model, hide=hide, order=order)
+    ranking = explorer.rank(
+        entity_id, kind=question.answer_noun, model=model, hide=hide, order=order, compare=True
+    )
     with lead:
         notices.warn_of_little_evidence(ranking)
     with notes:
@@ -56,7 +58,9 @@ def explore() -> None:
         with network_column:
             drawn = local_subgraph(ranking, finder, top=top, selected=selected)
             network.show_network(explorer.graph, drawn, selected=selected, height=PANEL_HEIGHT)
-        why.show_explanation(explain(ranking, selected, finder))
+        explanation = explain(ranking, selected, finder)
+        why.show_explanation(explanation)
+        second_opinion.show_second_opinion(explorer, explanation)
     st.divider()
     graph_picker.show_terms(graph_name)
 

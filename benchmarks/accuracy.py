@@ -12,7 +12,7 @@ import typer
 from kg_core.degree import DegreeRanker
 from kg_core.evaluation import Metrics, by_question, summarise
 from kg_core.graph import Graph, Part
-from kg_core.ranks import filtered_ranks
+from kg_core.ranks import link_ranks
 from kg_core.splits import split_edges
 from klar_explorer.checkpoints import find_checkpoint
 from klar_explorer.models import Model, ModelStore
@@ -30,8 +30,12 @@ def main(
     graph: str,
     seeds: Annotated[int, typer.Option(min=1, help="Runs on the one split, with seeds 0, 1, …")] = 1,
     splits: Annotated[int, typer.Option(min=1, help="Runs to pool small questions over.")] = 1,
-    models: Annotated[str, typer.Option(help="In the order of training.")] = "complex,klar,paths,consensus",
-    steps: Annotated[int | None, typer.Option(min=1, help="KLaR's steps on the further splits.")] = None,
+    models: Annotated[
+        str, typer.Option(help="In the order of training.")
+    ] = "complex,klar,mucos,paths,consensus",
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="KLaR's and MuCoS's steps on the further splits.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Keep the seeds that are already done.")] = False,
 ) -> None:
     plan = replace(plan_training(graph), models=tuple(models.split(",")))
@@ -39,8 +43,11 @@ def main(
     runs = [run(replace(plan, seed=seed), resume=resume) for seed in range(seeds)]
     print_runs(runs, names)
     if splits > 1:
-        schedule = replace(plan.recipe.klar_schedule, steps=steps or plan.recipe.klar_schedule.steps)
-        plan = replace(plan, recipe=replace(plan.recipe, klar_schedule=schedule))
+        if steps:
+            klar, mucos = (
+                replace(own, steps=steps) for own in (plan.recipe.klar_schedule, plan.recipe.mucos_schedule)
+            )
+            plan = replace(plan, recipe=replace(plan.recipe, klar_schedule=klar, mucos_schedule=mucos))
         further = [fit_on_split(plan, split) for split in range(1, splits)]
         print_pooled([runs[0], *further], names)
 
@@ -89,7 +96,9 @@ def print_runs(runs: list[Run], names: list[str]) -> None:
 
     measured = [[slices_of(metrics(models, name)) for models in runs] for name in names]
     rows = [
-        [label, *(cell([own[label] for own in by_seed]) for by_seed in measured)] for label in measured[0][0]
+        [label, *(cell([own[label] for own in by_seed]) for by_seed in measured)]
+        for label in measured[0][0]
+        if all(label in own for by_seed in measured for own in by_seed)  # a resumed run may have fewer
     ]
     records = [runs[0][name].record for name in names]
     rows.append(["seconds to train", *(f"{own.seconds['training']:.0f}" if own else "" for own in records)])
@@ -105,7 +114,7 @@ def print_pooled(runs: list[Run], names: list[str]) -> None:
     ranks = [
         np.concatenate(
             [
-                filtered_ranks(models[name].ranker, graph, own).ravel()
+                link_ranks(models[name].ranker, graph, own).ravel()
                 for models, graph, own in zip(runs, graphs, links, strict=True)
             ]
         )

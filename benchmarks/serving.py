@@ -48,9 +48,13 @@ def main(name: str) -> None:
         timed(
             "The same by KLaR alone", lambda text: explorer.predict(text, kind="gene", model="klar"), names
         ),
+        timed(
+            "The same by MuCoS alone", lambda text: explorer.predict(text, kind="gene", model="mucos"), names
+        ),
         timed("Top 50 genes for a drug", lambda drug: explorer.predict(drug, kind="gene"), drugs),
         timed("Rank every gene", lambda text: explorer.predict(text, kind="gene", top=None), names),
         timed("Explain the first candidate", lambda pair: explorer.explain(*pair), pairs),
+        timed("Rank that pair's relations", lambda pair: explorer.relate(*pair), pairs),
         timed("Search with a typo", explorer.search, [text[:2] + text[3:] for text in names]),
         timed("klar --help", run_klar, [["--help"]] * 5),
         timed(

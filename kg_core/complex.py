@@ -15,7 +15,7 @@ from kg_core.arrays import Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
 from kg_core.negatives import NegativeSampler
-from kg_core.objectives import sampled_softmax_loss
+from kg_core.objectives import softmax_losses
 from kg_core.vectors import dequantise, kind_penalty, quantise
 
 
@@ -70,7 +70,7 @@ class Complex(nn.Module):
             _cubed_moduli(self.relations)
         )
         penalty = self.settings.cubic_weight * cubic / len(answers)
-        return sampled_softmax_loss(batch, queries, answers, negatives) + penalty
+        return softmax_losses(batch, queries, answers, negatives).mean() + penalty
 
     def optimiser(self) -> torch.optim.Optimizer:
         on_cpu = self.vectors.device.type == "cpu"

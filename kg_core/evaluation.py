@@ -9,7 +9,7 @@ from kg_core.errors import UserError
 from kg_core.graph import Graph, Part
 from kg_core.progress import Progress, silent
 from kg_core.ranker import Ranker
-from kg_core.ranks import filtered_ranks
+from kg_core.ranks import link_ranks
 
 HITS_AT = (1, 3, 5, 10)
 _RESAMPLES = 1000
@@ -24,16 +24,17 @@ def evaluate(
     *,
     part: Part = Part.TEST,
     sample: int | None = None,
+    filtered: bool = True,
     candidates: int | None = None,
     progress: Progress = silent,
 ) -> Metrics:
     """Metrics on every link of a part, or on a seeded `sample` of them."""
     if candidates is not None and candidates < 2:
         raise UserError(f"candidates must be at least 2, not {candidates}.")
-    if sample is not None and sample < 1:
-        raise UserError(f"sample must be at least 1, not {sample}.")
-    links, representative = _draw_links(graph, part, sample)
-    ranks = filtered_ranks(ranker, graph.up_to(part), links, candidates=candidates, progress=progress).ravel()
+    links, representative = draw_links(graph, part, sample)
+    ranks = link_ranks(
+        ranker, graph.up_to(part), links, filtered=filtered, candidates=candidates, progress=progress
+    ).ravel()
     queries, fair = graph.both_ways(links), np.tile(representative, 2)
     relations, forwards = np.tile(links[:, 1], 2), np.arange(len(queries)) < len(links)
 
@@ -42,9 +43,13 @@ def evaluate(
 
     total = len(graph.part(part))
     return summary(fair) | {
+        "task": "tail",
         "test_links": total,
         "sampled": int(representative.sum()) < total,
+        "filtered": filtered,
         "candidates": candidates,
+        "tail": summary(fair & forwards),
+        "head": summary(fair & ~forwards),
         "relations": {
             relation.code: {
                 "tail": summary((relations == index) & forwards),
@@ -53,13 +58,15 @@ def evaluate(
             for index, relation in enumerate(graph.relations)
         },
         "questions": {name: summary(asked) for name, asked in by_question(graph, queries).items()},
-        "unlinked": summary(fair & ~np.tile(_linked_in_training(graph, links), 2)),
+        "unlinked": summary(fair & ~np.tile(linked_in_training(graph, links), 2)),
         "low_degree": summary(fair & _low_degree(graph)[queries[:, 2]]),
     }
 
 
-def _draw_links(graph: Graph, part: Part, sample: int | None) -> tuple[Ints, Bools]:
+def draw_links(graph: Graph, part: Part, sample: int | None) -> tuple[Ints, Bools]:
     """`sample` links of any relation, marked true, plus up to that many of each of the graph's topics."""
+    if sample is not None and sample < 1:
+        raise UserError(f"sample must be at least 1, not {sample}.")
     links = np.random.default_rng(0).permutation(graph.part(part))
     representative = np.arange(len(links)) < (sample or len(links))
     chosen = representative.copy()
@@ -98,7 +105,7 @@ def summarise(ranks: Floats, askers: Ints) -> Metrics:
     return means | {"queries": len(ranks), "intervals": dict(zip(names, bounds.T.tolist(), strict=True))}
 
 
-def _linked_in_training(graph: Graph, links: Ints) -> Bools:
+def linked_in_training(graph: Graph, links: Ints) -> Bools:
     def pairs(edges: Ints) -> Ints:
         heads, _, tails = edges.astype(np.int64).T
         return np.minimum(heads, tails) * len(graph.entities) + np.maximum(heads, tails)

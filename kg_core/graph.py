@@ -130,6 +130,14 @@ class Graph:
         heads, relations, tails = edges.T
         return np.concatenate([edges, np.column_stack([tails, self.reverse[relations], heads])])
 
+    def relations_between(self, heads: Ints, tails: Ints) -> Bools:
+        """[pair, directed relation]: the links from each head to its tail."""
+        relations = np.tile(np.arange(self.directed_count), len(heads))
+        triples = np.column_stack(
+            [heads.repeat(self.directed_count), relations, tails.repeat(self.directed_count)]
+        )
+        return self.adjacency.contains(triples).reshape(len(heads), -1)
+
     def part(self, part: Part) -> Ints:
         return self.edges[self.parts == part]
 

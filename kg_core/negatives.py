@@ -49,8 +49,12 @@ class NegativeSampler:
 
     def batch(self, links: Ints, rng: np.random.Generator) -> Batch:
         """Ask each link from both ends."""
+        return self.directed_batch(self._graph.both_ways(links), rng)
+
+    def directed_batch(self, edges: Ints, rng: np.random.Generator) -> Batch:
+        """Ask each (source, directed relation, answer) from its source."""
         graph, size = self._graph, len(self._graph.entities)
-        sources, directed, answers = graph.both_ways(links).T
+        sources, directed, answers = edges.T
         groups = self._pool_of[directed].astype(np.int64) * graph.directed_count + directed
         keys, answer_queries = np.unique(groups * size + sources, return_inverse=True)
         pools, relations = np.divmod(keys // size, graph.directed_count)

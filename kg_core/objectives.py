@@ -28,18 +28,11 @@ def rival_scores(batch: Batch, queries: Tensor, negatives: Sequence[Tensor]) -> 
         yield scores
 
 
-def sampled_softmax_loss(
-    batch: Batch, queries: Tensor, answers: Tensor, negatives: Sequence[Tensor]
-) -> Tensor:
-    """Cross-entropy against every entity of the right kind, whose mass is estimated from the negatives."""
+def softmax_losses(batch: Batch, queries: Tensor, answers: Tensor, negatives: Sequence[Tensor]) -> Tensor:
+    """[answer]: −log(e^f / (e^f + Σ e^f')) over rivals of the right kind, estimated from the negatives."""
     masses = [
         scores.logsumexp(dim=1) + math.log(contest.pool_size / scores.shape[1])
         for contest, scores in zip(batch.contests, rival_scores(batch, queries, negatives), strict=True)
     ]
     faced = torch.cat(masses).index_select(0, as_index(batch.answer_queries, queries.device))
-    return cross_entropy_loss(answer_scores(batch, queries, answers), faced)
-
-
-def cross_entropy_loss(positives: Tensor, log_rival_mass: Tensor) -> Tensor:
-    """The mean of −log(e^f / (e^f + Σ e^f')), given each answer's score f and log Σ e^f' over its rivals."""
-    return functional.softplus(log_rival_mass - positives).mean()
+    return functional.softplus(faced - answer_scores(batch, queries, answers))

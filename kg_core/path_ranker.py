@@ -41,6 +41,10 @@ class Formula:
         for counts, mean in zip(counted, self.means.tolist(), strict=True):
             yield counts.div_(mean).add_(1).log_()
 
+    def features_of(self, counter: PathCounter, entity: int) -> Floats:
+        """[feature, candidate]."""
+        return torch.stack(list(self.features(counter, np.array([entity]))))[:, :, 0].numpy()
+
 
 @dataclass(frozen=True, eq=False)
 class PathRanker:
@@ -58,12 +62,6 @@ class PathRanker:
                     total.add_(feature, alpha=weight)
                 scores[rows[:, None], candidates] = total.T
         return scores
-
-    def shares(self, evidence: Graph, entity: int, relation: int) -> tuple[Ints, Floats]:
-        """The candidates, and [feature, candidate], whose columns add up to their scores."""
-        counter, formula = counter_for(evidence), self.formulas[relation]
-        features = torch.stack(list(formula.features(counter, np.array([entity]))))
-        return counter.candidates(relation), formula.weights[:, None] * features[:, :, 0].numpy()
 
     def to_arrays(self) -> Arrays:
         arrays: dict[str, Ints | Floats] = {}

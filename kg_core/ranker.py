@@ -16,3 +16,8 @@ class Ranker(Protocol):
 
         Higher is better, and minus infinity rules an answer out.
         """
+
+
+class RelationRanker(Protocol):
+    def score_relations(self, evidence: Graph, heads: Ints, tails: Ints) -> Tensor:
+        """[pair, directed relation]: logits of the relation from head to tail, given that there is one."""

@@ -1,4 +1,4 @@
-"""The filtered rank of a held-out link, asked both ways, among all entities."""
+"""The rank of a held-out link, asked both ways, among all entities."""
 
 from itertools import pairwise
 
@@ -15,13 +15,20 @@ _SCORES_PER_BATCH = 2**22
 
 
 @torch.no_grad()
-def filtered_ranks(
-    ranker: Ranker, graph: Graph, links: Ints, *, candidates: int | None = None, progress: Progress = silent
+def link_ranks(
+    ranker: Ranker,
+    graph: Graph,
+    links: Ints,
+    *,
+    filtered: bool = True,
+    candidates: int | None = None,
+    progress: Progress = silent,
 ) -> Floats:
     """Ranks as [(tail, head), link]. The ranker sees training edges only.
 
-    Any other answer that `graph` knows, in whichever part, is not counted against a link. A tie takes
-    the mean rank. With `candidates`, a link is ranked among that many: itself, and rivals drawn at random.
+    If `filtered`, any other answer that `graph` knows, in whichever part, is not counted against a link.
+    A tie takes the mean rank. With `candidates`, a link is ranked among that many: itself, and rivals
+    drawn at random.
     """
     queries = graph.both_ways(links)
     keys = queries[:, 1].astype(np.int64) * len(graph.entities) + queries[:, 0]
@@ -37,8 +44,11 @@ def filtered_ranks(
         scores = ranker.score(graph.training, entities, relations)
         query_rows, answers = as_index(rows, scores.device), as_index(queries[batch, 2], scores.device)
         own = scores[query_rows, answers]
-        known_rows, known = graph.adjacency.answers(entities, relations)
-        scores[as_index(known_rows, scores.device), as_index(known, scores.device)] = torch.nan
+        rivals: Ints = np.full(len(batch), len(graph.entities) - 1)
+        if filtered:
+            known_rows, known = graph.adjacency.answers(entities, relations)
+            scores[as_index(known_rows, scores.device), as_index(known, scores.device)] = torch.nan
+            rivals = len(graph.entities) - graph.adjacency.counts[entities, relations][rows]
         balances, decided = [], []
         for some_rows, some_own in zip(query_rows.split(batch_size), own.split(batch_size), strict=True):
             # Rivals above minus rivals below; filtered answers, being NaN, count as neither.
@@ -47,7 +57,6 @@ def filtered_ranks(
             if candidates:
                 decided.append(signs.abs_().nansum(dim=1))
         balance = torch.cat(balances).long().cpu().numpy()
-        rivals: Ints = len(graph.entities) - graph.adjacency.counts[entities, relations][rows]
         if candidates:
             untied = torch.cat(decided).long().cpu().numpy()
             rivals, balance = _draw_rivals(rivals, untied, balance, candidates - 1, rng)

@@ -57,7 +57,7 @@ def _encode(texts: list[str], model: str, device: torch.device, progress: Progre
         rows = order[start : start + _TEXTS_PER_REPORT]
         with mixed_precision(device):
             vectors[rows] = encoder.encode([texts[row] for row in rows], show_progress_bar=False)
-        progress("Embedding walks", start + len(rows), len(texts))
+        progress("Embedding text", start + len(rows), len(texts))
     return vectors
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import time
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -14,7 +15,7 @@ from kg_core.errors import UserError
 from kg_core.graph import Graph, Part
 from kg_core.progress import Progress, silent
 from kg_core.ranker import Ranker
-from kg_core.ranks import filtered_ranks
+from kg_core.ranks import link_ranks
 
 # A batch's links are hidden from message passing, so a batch must leave most of each relation in place.
 MAX_BATCH_SHARE = 0.2
@@ -26,6 +27,7 @@ class Schedule:
     steps: int
     batch_size: int
     focus: float = 1.0  # how many times more often the links of the graph's questions are drawn
+    by_quota: bool = True  # every relation is in every batch; a small batch cannot afford that
     steps_per_check: int = 100
     patience: int = 4  # checks without a better validation MRR before stopping
     validation_links: int = 2000
@@ -50,7 +52,7 @@ def fit(
 ) -> list[dict[str, float]]:
     """Train, leave the learner at its best validation MRR, and return the record of each check."""
     graph = graph.up_to(Part.VALID)
-    quotas = _quotas(graph, schedule)
+    draw_batch = Batches(graph, schedule).draw
     # Its own stream, so that validation links cannot shift the training batches.
     validation = _validation_sample(graph, schedule.validation_links, rng.spawn(1)[0])
     optimiser = learner.optimiser()
@@ -62,21 +64,15 @@ def fit(
     losses, note = [], ""
     best_mrr, best_state, stale = -1.0, None, 0
     for step in range(1, schedule.steps + 1):
-        learner.train()
-        batch = np.concatenate([rng.choice(links, size, replace=False) for links, size in quotas])
-        loss = learner.loss(batch, rng)
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
+        losses.append(_step(learner, optimiser, draw_batch(rng), rng))
         scheduler.step()
-        losses.append(loss.item())
         if not math.isfinite(losses[-1]):
             raise UserError(
                 f"Training diverged at step {step}: the loss is {losses[-1]}. Try another --seed."
             )
         if step % schedule.steps_per_check == 0 or step == schedule.steps:
             learner.train(False)
-            mrr = float(np.mean(1 / filtered_ranks(learner.ranker(), graph, validation)))
+            mrr = float(np.mean(1 / link_ranks(learner.ranker(), graph, validation)))
             history.append({"step": step, "loss": float(np.mean(losses)), "validation_mrr": mrr})
             losses, note = [], f"validation MRR {mrr:.3f}"
             stale = 0 if mrr > best_mrr else stale + 1
@@ -91,18 +87,51 @@ def fit(
     return history
 
 
+def _step(learner: Learner, optimiser: torch.optim.Optimizer, links: Ints, rng: np.random.Generator) -> float:
+    learner.train()
+    loss = learner.loss(links, rng)
+    optimiser.zero_grad()
+    loss.backward()
+    optimiser.step()
+    return loss.item()
+
+
+def seconds_per_step(learner: Learner, graph: Graph, schedule: Schedule, *, steps: int = 2) -> float:
+    """The mean of a few real steps, after one that sets the optimiser up. They change the learner."""
+    batches, optimiser, rng = Batches(graph, schedule), learner.optimiser(), np.random.default_rng(0)
+    _step(learner, optimiser, batches.draw(rng), rng)
+    start = time.perf_counter()
+    for _ in range(steps):
+        _step(learner, optimiser, batches.draw(rng), rng)
+    return (time.perf_counter() - start) / steps
+
+
 def steps_per_epoch(graph: Graph, schedule: Schedule) -> int:
     """The steps that draw as many links as the training split has."""
-    return math.ceil(len(graph.training.edges) / sum(size for _, size in _quotas(graph, schedule)))
+    return math.ceil(len(graph.training.edges) / Batches(graph, schedule).size)
 
 
-def _quotas(graph: Graph, schedule: Schedule) -> list[tuple[Ints, int]]:
-    """Each relation's training links, and how many of them go in a batch."""
-    links = graph.training.edges
-    counts = np.bincount(links[:, 1], minlength=len(graph.relations))
-    weights = np.where(graph.in_questions, schedule.focus, 1.0)
-    shares = np.minimum(weights * schedule.batch_size / (weights @ counts), MAX_BATCH_SHARE)
-    return [(links[links[:, 1] == r], math.ceil(shares[r] * counts[r])) for r in np.flatnonzero(counts)]
+class Batches:
+    """Draws training links, relation by relation."""
+
+    def __init__(self, graph: Graph, schedule: Schedule) -> None:
+        links = graph.training.edges
+        counts = np.bincount(links[:, 1], minlength=len(graph.relations))
+        weights = np.where(graph.in_questions, schedule.focus, 1.0)
+        shares = np.minimum(weights * schedule.batch_size / (weights @ counts), MAX_BATCH_SHARE)
+        self._links = [links[links[:, 1] == relation] for relation in np.flatnonzero(counts)]
+        quotas = (shares * counts)[counts > 0]
+        self._by_quota = schedule.by_quota
+        self._bounds = np.cumsum([0, *(np.ceil(quotas) if schedule.by_quota else quotas)])
+        self.size = max(1, round(self._bounds[-1]))
+        self._bounds *= self.size / self._bounds[-1]
+
+    def draw(self, rng: np.random.Generator) -> Ints:
+        # One random offset rounds the fractional quotas so that they keep their means and their sum.
+        sizes = np.diff(np.floor(self._bounds + (0.5 if self._by_quota else rng.random()))).astype(int)
+        return np.concatenate(
+            [rng.choice(links, size, replace=False) for links, size in zip(self._links, sizes, strict=True)]
+        )
 
 
 def _validation_sample(graph: Graph, size: int, rng: np.random.Generator) -> Ints:

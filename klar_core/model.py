@@ -12,8 +12,8 @@ from kg_core.arrays import Floats, Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
 from kg_core.negatives import Batch, NegativeSampler
-from kg_core.objectives import answer_scores, rival_scores, sampled_softmax_loss
-from kg_core.vectors import kind_penalty
+from kg_core.objectives import answer_scores, rival_scores, softmax_losses
+from kg_core.vectors import kind_penalty, principal_components
 from klar_core import losses
 from klar_core.attention import RelationalAttention
 from klar_core.experts import ExpertDecoder
@@ -35,7 +35,9 @@ class Klar(nn.Module):
         super().__init__()
         self.graph, self.settings = graph.training, settings
         width, relation_count = settings.width, graph.directed_count
-        self.register_buffer("text", _principal_components(text, settings.text_width), persistent=False)
+        # A fixed linear map that makes every step's work on the text narrower, whatever the encoder.
+        narrowed = principal_components(text, settings.text_width) * _TEXT_SPREAD
+        self.register_buffer("text", narrowed, persistent=False)
         self.embeddings = nn.Parameter(torch.randn(len(graph.entities), width) * 0.1)
         self.layers = nn.ModuleList(
             RelationalAttention(
@@ -105,7 +107,7 @@ class Klar(nn.Module):
     ) -> Tensor:
         settings, device = self.settings, queries.device
         if settings.loss == "cross-entropy":
-            return sampled_softmax_loss(batch, queries, answers, negatives)
+            return softmax_losses(batch, queries, answers, negatives).mean()
         drawn = []
         for scores in rival_scores(batch, queries, negatives):
             columns = rng.integers(scores.shape[1], size=(len(scores), settings.margin_negatives // 2))
@@ -138,11 +140,3 @@ class Klar(nn.Module):
             decoder=self.decoder,
             kind_penalty=kind_penalty(self.graph, self.embeddings.device),
         )
-
-
-def _principal_components(text: Floats, count: int) -> Tensor:
-    """A fixed linear map that makes every step's work on the text narrower, whatever the encoder."""
-    vectors = torch.tensor(text, dtype=torch.float32)
-    centred = vectors - vectors.mean(dim=0)
-    components = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -count:]
-    return components * (_TEXT_SPREAD / components.std().clamp(min=1e-12))

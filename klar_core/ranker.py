@@ -10,7 +10,7 @@ from kg_core.archive import Arrays
 from kg_core.arrays import Floats, Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
-from kg_core.vectors import dequantise, kind_penalty, quantise
+from kg_core.vectors import dequantise, kind_penalty, quantise, state_arrays, state_from
 from klar_core.experts import ExpertDecoder, Routing
 
 _DECODER = "decoder."
@@ -42,18 +42,12 @@ class KlarRanker:
         return heads, directed, self.decoder.route(heads, directed)
 
     def to_arrays(self) -> Arrays:
-        decoder = {
-            _DECODER + name: value.half().cpu().numpy() for name, value in self.decoder.state_dict().items()
-        }
+        decoder = state_arrays(self.decoder.state_dict(), _DECODER)
         return {**quantise(self.vectors), "gates": self.gates.astype(np.float16), **decoder}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, graph: Graph, *, top_k: int, device: torch.device) -> "KlarRanker":
-        state = {
-            name.removeprefix(_DECODER): torch.tensor(array)
-            for name, array in arrays.items()
-            if name.startswith(_DECODER)
-        }
+        state = state_from(arrays, _DECODER)
         relation_count, experts, width = state["own"].shape
         decoder = ExpertDecoder(width=width, relation_count=relation_count, experts=experts, top_k=top_k)
         decoder.load_state_dict(state)

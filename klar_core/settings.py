@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from kg_core.vectors import DEFAULT_TEXT_ENCODER
+
 
 @dataclass(frozen=True, kw_only=True)
 class KlarSettings:
-    text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    text_encoder: str = DEFAULT_TEXT_ENCODER
     walks: int = 2
     walk_length: int = 2
     text_width: int = 128  # principal components kept of the encoder's output

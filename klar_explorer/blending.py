@@ -18,6 +18,7 @@ from kg_core.ranker import Ranker
 from klar_explorer.consensus import ConsensusRanker
 
 _FOLDS = 3
+_ON_TRIAL = "mucos"  # it gets weight only for the relations where it helps out of fold
 _SHARED_LINKS = 200  # the most that one relation counts for in the shared weights
 
 
@@ -49,28 +50,70 @@ def fit_consensus(
         )
         for relation in paths.formulas
     }
-    # The parts are the members, paths and degree. Until something is fitted, the first two count equally.
-    fitted, counts = [torch.tensor([*[0.5] * (len(members) + 1), 0])], [1]
+    blenders = [_Blender(list(members), settings, without=None)]
+    if _ON_TRIAL in members:
+        blenders.insert(0, _Blender(list(members), settings, without=_ON_TRIAL))
     member_weights = np.zeros((len(members), graph.directed_count), dtype=np.float32)
     formulas, curves = {}, {}
     for done, relation in enumerate(sorted(links, key=lambda own: -len(links[own])), start=1):
         formula = paths.formulas[relation]
-        parts = _parts_as_features(len(members), formula)
-        shared = torch.tensor(np.average(fitted, axis=0, weights=counts)).float()
-        weights = parts @ shared
+        weights = blenders[0].shared_weights(formula)
         if len(links[relation]):
-            lineups = _line_up(graph, members, formula, links[relation], pilot=weights)
-            weights, out_of_fold = blend(lineups, parts, shared, settings)
-            curves[relation] = fit_curve(out_of_fold)
-            fitted.append(
-                fit_weights(lineups.project(parts), prior=shared, stiffness=settings.part_stiffness)
+            lineups = _line_up(
+                graph, members, formula, links[relation], pilot=blenders[-1].shared_weights(formula)
             )
-            counts.append(min(len(lineups), _SHARED_LINKS))
+            (weights, out_of_fold), *trials = (blender.fit(lineups, formula) for blender in blenders)
+            for tried, scored in trials:
+                gains = link_losses(out_of_fold) - link_losses(scored)
+                if tried[list(members).index(_ON_TRIAL)] > 0 and _clearly_positive(gains):
+                    weights, out_of_fold = tried, scored
+            curves[relation] = fit_curve(out_of_fold)
         member_weights[:, relation] = weights[: len(members)]
         formulas[relation] = replace(formula, weights=weights[len(members) :].numpy())
         progress("Blending", done, len(links))
     by_name = dict(zip(members, member_weights, strict=True))
     return ConsensusRanker(members, by_name, PathRanker(formulas)), curves
+
+
+class _Blender:
+    """Blends one set of parts for relation after relation. The parts are the members, paths and degree."""
+
+    def __init__(self, members: list[str], settings: BlendSettings, *, without: str | None) -> None:
+        self._settings, self._members = (
+            settings,
+            torch.eye(len(members))[:, [name != without for name in members]],
+        )
+        # Until something is fitted, all but degree count equally.
+        count = self._members.shape[1] + 1
+        self._fitted, self._counts = [torch.tensor([*[1 / count] * count, 0])], [1]
+
+    def shared_weights(self, formula: Formula) -> Tensor:
+        """[feature]: the features are every member's score and then those of the formula."""
+        return self._used(formula) @ self._parts(formula) @ self._shared()
+
+    def fit(self, lineups: Lineups, formula: Formula) -> tuple[Tensor, Lineups]:
+        used, parts, shared = self._used(formula), self._parts(formula), self._shared()
+        lineups = lineups.project(used)
+        weights, out_of_fold = blend(lineups, parts, shared, self._settings)
+        self._fitted.append(
+            fit_weights(lineups.project(parts), prior=shared, stiffness=self._settings.part_stiffness)
+        )
+        self._counts.append(min(len(lineups), _SHARED_LINKS))
+        return used @ weights, out_of_fold
+
+    def _shared(self) -> Tensor:
+        return torch.tensor(np.average(self._fitted, axis=0, weights=self._counts)).float()
+
+    def _used(self, formula: Formula) -> Tensor:
+        """[feature, feature in use]."""
+        return torch.block_diag(self._members, torch.eye(len(formula.weights)))
+
+    def _parts(self, formula: Formula) -> Tensor:
+        """[feature in use, part]."""
+        paths = torch.from_numpy(formula.weights)
+        return torch.block_diag(
+            torch.eye(self._members.shape[1]), torch.column_stack([paths, torch.eye(len(paths))[0]])
+        )
 
 
 def blend(lineups: Lineups, parts: Tensor, shared: Tensor, settings: BlendSettings) -> tuple[Tensor, Lineups]:
@@ -96,16 +139,14 @@ def blend(lineups: Lineups, parts: Tensor, shared: Tensor, settings: BlendSettin
     chosen = int(link_losses(outcomes[1]).sum() < link_losses(outcomes[0]).sum())
     reciprocal = torch.stack([1 / outcome.ranks() for outcome in outcomes])
     best_part = 2 + int(reciprocal[2:].mean(dim=1).argmax())
-    lead = reciprocal[best_part] - reciprocal[chosen]
-    if len(lead) > 1 and lead.mean() > lead.std() / len(lead) ** 0.5:
+    if _clearly_positive(reciprocal[best_part] - reciprocal[chosen]):
         chosen = best_part
     return choices(lineups)[:, chosen], outcomes[chosen]
 
 
-def _parts_as_features(member_count: int, formula: Formula) -> Tensor:
-    """[feature, part]: the features are the members' scores and then those of the formula."""
-    paths = torch.from_numpy(formula.weights)
-    return torch.block_diag(torch.eye(member_count), torch.column_stack([paths, torch.eye(len(paths))[0]]))
+def _clearly_positive(gains: Tensor) -> bool:
+    """By more than a standard error."""
+    return len(gains) > 1 and bool(gains.mean() > gains.std() / len(gains) ** 0.5)
 
 
 def _line_up(

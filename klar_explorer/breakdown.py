@@ -9,10 +9,12 @@ from kg_core.arrays import Floats, Ints
 from kg_core.best_paths import best_along, best_of_shortest
 from kg_core.graph import Graph
 from kg_core.metapaths import Metapath
+from kg_core.path_ranker import counter_for
 from kg_core.paths import Path
 from klar_explorer.consensus import ConsensusRanker
 from klar_explorer.models import Model
 from klar_explorer.questions import Question
+from klar_explorer.readings import Readings
 
 
 class Term(NamedTuple):
@@ -72,25 +74,27 @@ def relation_weights(graph: Graph, entity: int, question: Question) -> Floats:
     return weights / weights.sum()
 
 
-def break_down(model: Model, entity: int, question: Question, weights: Floats) -> Breakdown:
-    """Paths are counted over every known edge, held out or not: nothing is being measured here."""
+def break_down(model: Model, readings: Readings, question: Question, weights: Floats) -> Breakdown:
     graph, ranker, paths = model.graph, model.ranker, model.path_ranker
     eligible = graph.entities.of_kind(*question.answer_kinds)
-    eligible[entity] = False
-    candidates, relations = np.flatnonzero(eligible), np.array(question.relations)
-    query = graph, np.full(len(relations), entity), relations
+    eligible[readings.entity] = False
+    candidates = np.flatnonzero(eligible)
     if isinstance(ranker, ConsensusRanker):
-        by_model = ranker.member_shares(*query)
+        by_model = {
+            name: ranker.share(name, readings.scores(member), readings.relations)
+            for name, member in ranker.members.items()
+        }
     else:
-        by_model = {} if paths else {model.name: ranker.score(*query)}
+        by_model = {} if paths else {model.name: readings.scores(ranker)}
     terms, shares = [], []
     for name, scores in by_model.items():
         terms += [Term(name, relation) for relation in question.relations]
-        shares.append(weights[:, None] * scores.cpu().numpy()[:, candidates])
+        shares.append(weights[:, None] * scores.numpy()[:, candidates])
     if paths:
         for relation, weight in zip(question.relations, weights.tolist(), strict=True):
-            scored, own = paths.shares(graph, entity, relation)
+            formula = paths.formulas[relation]
+            places = np.searchsorted(counter_for(graph).candidates(relation), candidates)
             terms.append(Term("degree", relation))
-            terms += [Term("paths", relation, metapath) for metapath in paths.formulas[relation].metapaths]
-            shares.append(weight * own.take(np.searchsorted(scored, candidates), axis=1))
-    return Breakdown(graph, entity, candidates, terms, np.concatenate(shares, dtype=np.float32))
+            terms += [Term("paths", relation, metapath) for metapath in formula.metapaths]
+            shares.append(weight * formula.weights[:, None] * readings.features(formula).take(places, axis=1))
+    return Breakdown(graph, readings.entity, candidates, terms, np.concatenate(shares, dtype=np.float32))

@@ -11,7 +11,7 @@ from kg_core.graph import Graph
 from kg_core.locations import BUNDLE, home
 
 FORMAT_VERSION = 2
-TRAINED_MODELS = ("consensus", "klar", "paths", "complex")
+TRAINED_MODELS = ("consensus", "klar", "mucos", "paths", "complex")
 SHIPPED = BUNDLE / "checkpoints"
 # What each earlier format's record lacks.
 _ADDED_SINCE: dict[int, dict[str, Any]] = {1: {"model": "klar", "parts": {}}, FORMAT_VERSION: {}}

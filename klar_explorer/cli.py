@@ -19,11 +19,13 @@ cli = typer.Typer(
 
 GraphName = Annotated[str, typer.Argument(metavar="GRAPH", help="A graph that `klar graphs` lists.")]
 ModelName = Annotated[
-    str | None, typer.Option(help="consensus (the default), klar, paths, or a baseline: complex or degree.")
+    str | None,
+    typer.Option(help="consensus (the default), klar, mucos, paths, or a baseline: complex or degree."),
 ]
 Device = Annotated[str | None, typer.Option(help="cuda, mps or cpu. By default, the first that there is.")]
 RelationCode = Annotated[str | None, typer.Option(help="Ask about this one relation, by its code.")]
 Reverse = Annotated[bool, typer.Option("--reverse", help="Where either end fits, make the entity the tail.")]
+OutFile = Annotated[Path | None, typer.Option(dir_okay=False, help="Write CSV to this file.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 
 
@@ -60,9 +62,11 @@ def graphs() -> None:
 def train(
     graph: GraphName,
     model: Annotated[
-        str | None, typer.Option(help="Train only this. By default: klar, paths and their consensus.")
+        str | None, typer.Option(help="Train only this. By default: klar, mucos, paths and their consensus.")
     ] = None,
-    preset: Annotated[str, typer.Option(help="cpu, or paper for the paper's loss and text encoder.")] = "cpu",
+    preset: Annotated[
+        str, typer.Option(help="cpu, or paper for the papers' own, far slower, settings.")
+    ] = "cpu",
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
     epochs: Annotated[
         int | None, typer.Option(min=1, help="Passes over the training links, at most.")
@@ -71,18 +75,35 @@ def train(
     text_encoder: Annotated[
         str | None, typer.Option(help="A Hugging Face model's name, or its folder.")
     ] = None,
+    bert: Annotated[
+        str | None, typer.Option(help="The BERT that MuCoS starts from, by name or folder.")
+    ] = None,
+    unsampled: Annotated[
+        bool, typer.Option("--unsampled", help="Give MuCoS whole contexts, as its forerunner CAB-KGC has.")
+    ] = False,
 ) -> None:
     """Train the models, measure them on held-out links, and use them from now on."""
     from klar_explorer.checkpoints import trained_path
+    from klar_explorer.fitting import expected_mucos_time
     from klar_explorer.plan import plan_training
     from klar_explorer.reports import describe_protocol
     from klar_explorer.terminal import notify, progress_bars
     from klar_explorer.training import train as run
 
     plan = plan_training(
-        graph, model=model, preset=preset, seed=seed, epochs=epochs, device=device, text_encoder=text_encoder
+        graph,
+        model=model,
+        preset=preset,
+        seed=seed,
+        epochs=epochs,
+        device=device,
+        text_encoder=text_encoder,
+        bert=bert,
+        sampled=not unsampled,
     )
     notify(str(plan))
+    if preset == "paper" and "mucos" in plan.models:
+        notify(f"{expected_mucos_time(plan)} --epochs shortens that, and Ctrl+C stops it.")
     with progress_bars() as progress:
         records = run(plan, progress=progress)
     for name, record in records.items():
@@ -97,10 +118,19 @@ def train(
 def evaluate(
     graph: GraphName,
     model: ModelName = None,
+    task: Annotated[
+        str,
+        typer.Option(
+            help="tail, to predict a link's other end, or relation, for mucos to predict its relation."
+        ),
+    ] = "tail",
+    unfiltered: Annotated[
+        bool, typer.Option("--unfiltered", help="Count other known answers against a link.")
+    ] = False,
     sample: Annotated[
         int | None,
         typer.Option(
-            min=1, help="Test links to draw. By default 5,000 if the model counts paths, or else all."
+            min=1, help="Test links to draw. By default 5,000 for consensus, mucos and paths, or else all."
         ),
     ] = None,
     candidates: Annotated[
@@ -116,7 +146,14 @@ def evaluate(
 
     explorer = Explorer.open(graph, device=device)
     with progress_bars() as progress:
-        metrics = explorer.evaluate(model=model, sample=sample, candidates=candidates, progress=progress)
+        metrics = explorer.evaluate(
+            model=model,
+            task=task,
+            sample=sample,
+            filtered=not unfiltered,
+            candidates=candidates,
+            progress=progress,
+        )
     if as_json:
         print(json.dumps(metrics, indent=2))
     else:
@@ -137,7 +174,10 @@ def predict(
     order: Annotated[str, typer.Option(help="score, or specific to take popularity out.")] = "score",
     hide: Annotated[str, typer.Option(help="known answers, anything linked, or none.")] = "known",
     top: Annotated[int, typer.Option(min=1, help="Candidates for each entity.")] = 50,
-    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write CSV to this file.")] = None,
+    compare: Annotated[
+        bool, typer.Option("--compare", help="List each model's own rank, as the consensus always does.")
+    ] = False,
+    out: OutFile = None,
     device: Device = None,
 ) -> None:
     """Rank the candidates for each entity: a table in a terminal, CSV in a pipe."""
@@ -145,7 +185,7 @@ def predict(
 
     from klar_explorer import Explorer
     from klar_explorer.evidence import popularity_warning
-    from klar_explorer.export import to_csv, to_csv_file
+    from klar_explorer.export import write_csv
     from klar_explorer.lookup import recommended_graph
     from klar_explorer.reports import ENRICHMENT_MEANING, print_predictions
     from klar_explorer.terminal import notify
@@ -155,7 +195,14 @@ def predict(
     tables, titles, remarks = [], [], [explorer.source.caveat, ENRICHMENT_MEANING]
     for entity in entities:
         ranking = explorer.rank(
-            entity, kind=kind, relation=relation, reverse=reverse, model=model, hide=hide, order=order
+            entity,
+            kind=kind,
+            relation=relation,
+            reverse=reverse,
+            model=model,
+            hide=hide,
+            order=order,
+            compare=compare,
         )
         described = explorer.directory.describe(ranking.entity)
         tables.append(ranking.table(top))
@@ -170,10 +217,8 @@ def predict(
     if to_terminal:
         for table, title in zip(tables, titles, strict=True):
             print_predictions(table, title=title)
-    elif out:
-        out.write_bytes(to_csv_file(pd.concat(tables)))
     else:
-        sys.stdout.buffer.write(to_csv(pd.concat(tables)).encode())
+        write_csv(pd.concat(tables), out)
 
 
 @cli.command()
@@ -187,7 +232,7 @@ def explain(
     as_json: AsJson = False,
     device: Device = None,
 ) -> None:
-    """Show one pair's score by model, metapath and expert, with its connecting paths and its walks."""
+    """Show one pair's score by model, metapath and expert, with its paths and what each model read."""
     from klar_explorer import Explorer
     from klar_explorer.reports import print_explanation
 
@@ -198,6 +243,24 @@ def explain(
         print(json.dumps(explanation.to_dict(), indent=2))
     else:
         print_explanation(explanation)
+
+
+@cli.command()
+def relate(graph: GraphName, entity: str, other: str, out: OutFile = None, device: Device = None) -> None:
+    """Rank the relations that could link two entities: a table in a terminal, CSV in a pipe."""
+    from klar_explorer import Explorer
+    from klar_explorer.export import write_csv
+    from klar_explorer.relating import RELATING_MEANING, relating_track_record
+    from klar_explorer.reports import print_relations
+    from klar_explorer.terminal import notify
+
+    explorer = Explorer.open(graph, device=device)
+    table = explorer.relate(entity, other)
+    notify(f"{RELATING_MEANING} {relating_track_record(explorer.model('mucos'))}")
+    if out is None and sys.stdout.isatty():
+        print_relations(table)
+    else:
+        write_csv(table, out)
 
 
 def main() -> None:

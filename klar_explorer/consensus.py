@@ -1,4 +1,4 @@
-"""The `consensus` model: for each directed relation, a weighted sum of KLaR, degree and the metapaths."""
+"""The `consensus` model: for each directed relation, a weighted sum of KLaR, MuCoS, degree and paths."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,8 @@ from kg_core.graph import Graph
 from kg_core.path_ranker import PathRanker
 from kg_core.ranker import Ranker
 
-MEMBERS = ("klar",)  # the models whose scores join the paths'
+MEMBERS = ("klar", "mucos")  # the models whose scores join the paths'
+CONSENSUS_PARTS = (*MEMBERS, "paths")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +23,15 @@ class ConsensusRanker:
     paths: PathRanker  # with the blend's own weights for degree and each metapath
 
     def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
-        shares = self.member_shares(evidence, entities, relations).values()
-        return sum(shares, self.paths.score(evidence, entities, relations))
-
-    def member_shares(self, evidence: Graph, entities: Ints, relations: Ints) -> dict[str, Tensor]:
-        """[query, entity] for each member. What it rules out stays ruled out, whatever its weight."""
-        shares = {}
+        total = self.paths.score(evidence, entities, relations)
         for name, member in self.members.items():
-            weighted = member.score(evidence, entities, relations).cpu()
-            weighted *= torch.from_numpy(self.member_weights[name][relations, None])
-            shares[name] = weighted.nan_to_num_(nan=-torch.inf, posinf=-torch.inf, neginf=-torch.inf)
-        return shares
+            total += self.share(name, member.score(evidence, entities, relations).cpu(), relations)
+        return total
+
+    def share(self, name: str, scores: Tensor, relations: Ints) -> Tensor:
+        """A member's part of [query, entity]. What it rules out stays ruled out, whatever its weight."""
+        weighted = scores * torch.from_numpy(self.member_weights[name][relations, None])
+        return weighted.nan_to_num_(nan=-torch.inf, posinf=-torch.inf, neginf=-torch.inf)
 
     def to_arrays(self) -> Arrays:
         return {f"member.{name}": own for name, own in self.member_weights.items()} | dict(

@@ -10,6 +10,7 @@ from kg_core.path_finder import PathFinder
 from kg_core.paths import Path
 from klar_core.ranker import KlarRanker
 from klar_core.walks import walk_sentences
+from klar_explorer import sampled_context
 from klar_explorer.breakdown import Term
 from klar_explorer.checkpoints import Record
 from klar_explorer.consensus import ConsensusRanker
@@ -41,6 +42,13 @@ class Explanation:
     paths: list[str]  # context: short paths of any form, whether or not the score counts them
     shares: pd.DataFrame  # model, relation, metapath, meaning, best_path, share; they sum to the score
     experts: pd.DataFrame  # their shares sum to KLaR's
+    ranks: dict[str, int]  # by each trained part of the consensus on its own
+    context: pd.DataFrame  # what MuCoS read: relation, part, id, name, linked_by, density
+
+    @property
+    def sequences(self) -> dict[str, str]:
+        """The same as `context`, as one line for each relation's code."""
+        return sampled_context.spell_sequences(self.context)
 
     def leading_shares(self, limit: int) -> pd.DataFrame:
         """`shares` with all but the `limit` metapaths of most effect merged into a last row."""
@@ -54,8 +62,8 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         views = {"query": vars(self.query), "candidate": vars(self.candidate)}
-        tables = {"shares": self.shares.to_dict("records"), "experts": self.experts.to_dict("records")}
-        return vars(self) | views | tables
+        tables = {name: getattr(self, name).to_dict("records") for name in ("shares", "experts", "context")}
+        return vars(self) | views | tables | {"sequences": self.sequences}
 
 
 def explain(ranking: Ranking, candidate: int, finder: PathFinder) -> Explanation:
@@ -67,6 +75,12 @@ def explain(ranking: Ranking, candidate: int, finder: PathFinder) -> Explanation
     else:
         views = [EntityView(graph.entities.ids[own], graph.entities.names[own], [], None) for own in pair]
         experts = pd.DataFrame(columns=_EXPERT_COLUMNS)
+    context = pd.DataFrame(columns=sampled_context.COLUMNS)
+    if mucos := ranking.compared.get("mucos"):
+        context = sampled_context.context_table(
+            mucos.relation_ranker, graph, ranking.entity, ranking.question.relations, candidate
+        )
+    opinions = ranking.opinions(np.array([candidate]))
     place = np.flatnonzero(ranking.shown == candidate)
     return Explanation(
         question=ranking.question.text,
@@ -81,6 +95,8 @@ def explain(ranking: Ranking, candidate: int, finder: PathFinder) -> Explanation
         paths=[path.sentence(graph, details=True) for path in finder.paths_to(candidate, limit=PATHS_LISTED)],
         shares=_share_table(ranking, candidate),
         experts=experts,
+        ranks={name: int(opinions[f"{name}_rank"][0]) for name in ranking.compared},
+        context=context,
     )
 
 

@@ -1,6 +1,8 @@
 """Tables as files."""
 
 import re
+import sys
+from pathlib import Path
 
 import pandas as pd
 
@@ -22,6 +24,14 @@ def to_csv_file(table: pd.DataFrame) -> bytes:
     """With the byte-order mark that Excel needs to read a name such as 17β-estradiol, if there is one."""
     text = to_csv(table)
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def write_csv(table: pd.DataFrame, path: Path | None) -> None:
+    """To the file, or else to standard output."""
+    if path:
+        path.write_bytes(to_csv_file(table))
+    else:
+        sys.stdout.buffer.write(to_csv(table).encode())
 
 
 def file_name(*parts: str) -> str:

@@ -14,7 +14,7 @@ from kg_core.complex import Complex
 from kg_core.enrichment import Curve
 from kg_core.path_fitting import fit_paths
 from kg_core.progress import Progress, silent
-from kg_core.training import Schedule, fit
+from kg_core.training import Schedule, fit, seconds_per_step
 from klar_core.walks import walk_sentences
 from klar_explorer.blending import fit_consensus
 from klar_explorer.consensus import MEMBERS
@@ -24,6 +24,9 @@ from klar_explorer.plan import Plan
 if TYPE_CHECKING:
     from klar_core.ablations import Builder
     from klar_core.model import Klar
+    from mucos_core.model import Mucos
+
+_TIME_UNITS = ((86400, "days"), (3600, "hours"), (60, "minutes"), (1, "seconds"))
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,38 @@ def fit_klar(
     return model, fit(model, plan.graph, plan.recipe.klar_schedule, rng=rng, progress=progress)
 
 
+def new_mucos(plan: Plan, progress: Progress = silent) -> "Mucos":
+    from kg_core.text_encoder import embed_texts  # these take seconds to import
+    from mucos_core.model import Mucos
+    from mucos_core.pretrained import pretrained_network
+
+    graph, settings = plan.graph, plan.recipe.mucos
+
+    def embed_names() -> Floats:
+        return embed_texts(
+            graph.entities.names, model=settings.text_encoder, device=plan.device, progress=progress
+        )
+
+    torch.manual_seed(plan.seed)
+    return Mucos(graph, pretrained_network(graph, settings, embed_names), settings).to(plan.device)
+
+
+def expected_mucos_time(plan: Plan) -> str:
+    """From a few steps on this machine. Validation comes on top."""
+    schedule = plan.recipe.mucos_schedule
+    seconds = schedule.steps * seconds_per_step(new_mucos(plan), plan.graph, schedule)
+    size, unit = next(pair for pair in _TIME_UNITS if seconds >= 2 * pair[0] or pair[0] == 1)
+    return f"MuCoS's {schedule.steps:,} steps should take about {seconds / size:.0f} {unit} here."
+
+
+def _fit_mucos(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:
+    start, schedule = time.perf_counter(), plan.recipe.mucos_schedule
+    model = new_mucos(plan, progress)
+    text_seconds = time.perf_counter() - start
+    history = fit(model, plan.graph, schedule, rng=np.random.default_rng(plan.seed), progress=progress)
+    return Fitted(model.ranker().to_arrays(), plan.recipe.mucos, schedule, history, text_seconds=text_seconds)
+
+
 def _fit_klar(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:
     start = time.perf_counter()
     text = embed_walks(plan, progress)
@@ -86,7 +121,10 @@ def _fit_paths(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fi
 
 
 def _fit_consensus(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:
-    members, paths = {name: parts[name].ranker for name in MEMBERS}, parts["paths"].path_ranker
+    members, paths = (
+        {name: parts[name].ranker for name in MEMBERS if name in parts},
+        parts["paths"].path_ranker,
+    )
     assert paths is not None
     ranker, curves = fit_consensus(plan.graph, members, paths, plan.recipe.blend, progress=progress)
     return Fitted(ranker.to_arrays(), plan.recipe.blend, curves=curves)
@@ -94,6 +132,7 @@ def _fit_consensus(plan: Plan, parts: Mapping[str, Model], progress: Progress) -
 
 FITTERS: dict[str, Callable[[Plan, Mapping[str, Model], Progress], Fitted]] = {
     "klar": _fit_klar,
+    "mucos": _fit_mucos,
     "complex": _fit_complex,
     "paths": _fit_paths,
     "consensus": _fit_consensus,

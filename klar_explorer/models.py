@@ -23,7 +23,9 @@ from klar_explorer.checkpoints import (
     find_checkpoint,
     load_checkpoint,
 )
-from klar_explorer.consensus import ConsensusRanker
+from klar_explorer.consensus import CONSENSUS_PARTS, ConsensusRanker
+from mucos_core.ranker import MucosRanker
+from mucos_core.settings import MucosSettings
 
 MODELS = (*TRAINED_MODELS, "degree")
 _SAMPLED_LINKS = 5000
@@ -49,9 +51,15 @@ class Model:
         return ranker if isinstance(ranker, PathRanker) else None
 
     @property
+    def relation_ranker(self) -> MucosRanker:
+        if not isinstance(self.ranker, MucosRanker):
+            raise UserError(f"{self.name} cannot predict a pair's relation. Only mucos does.")
+        return self.ranker
+
+    @property
     def test_sample(self) -> int | None:
-        """How many test links it is measured on by default: counting paths for all can take an hour."""
-        return _SAMPLED_LINKS if self.path_ranker else None
+        """How many test links it is measured on by default: paths or contexts for all can take an hour."""
+        return _SAMPLED_LINKS if self.path_ranker or isinstance(self.ranker, MucosRanker) else None
 
     def curve(self, relation: int) -> Curve | None:
         """The stored enrichment, or else that measured now on validation links."""
@@ -82,6 +90,10 @@ class ModelStore:
         if name not in models:
             models[name] = self._load(name)
         return models[name]
+
+    def trained_parts(self) -> dict[str, Model]:
+        """Those of the consensus's parts that have a checkpoint."""
+        return {name: self.get(name) for name in CONSENSUS_PARTS if find_checkpoint(self._graph.name, name)}
 
     def _load(self, name: str) -> Model:
         graph = self._graph
@@ -122,6 +134,8 @@ def build_ranker(
 ) -> Ranker:
     if name == "klar":
         return KlarRanker.from_arrays(arrays, graph, top_k=settings["top_k"], device=device)
+    if name == "mucos":
+        return MucosRanker.from_arrays(arrays, graph, MucosSettings(**settings), device=device)
     if name == "complex":
         return ComplexRanker.from_arrays(arrays, graph, device=device)
     if name == "paths":

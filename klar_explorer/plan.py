@@ -9,12 +9,10 @@ from kg_core.errors import UserError
 from kg_core.graph import Graph
 from kg_core.training import Schedule, steps_per_epoch
 from klar_explorer.checkpoints import find_checkpoint
-from klar_explorer.consensus import MEMBERS
+from klar_explorer.consensus import CONSENSUS_PARTS
 from klar_explorer.install import fetch_graph
 from klar_explorer.models import check_model_name
 from klar_explorer.presets import Recipe, preset_for
-
-CONSENSUS_PARTS = (*MEMBERS, "paths")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,21 +40,32 @@ def plan_training(
     epochs: int | None = None,
     device: str | None = None,
     text_encoder: str | None = None,
+    bert: str | None = None,
+    sampled: bool = True,
 ) -> Plan:
     if model is not None:
         check_model_name(model)
     if model == "degree":
         raise UserError("degree only counts links, so there is nothing to train.")
+    if model not in (None, "mucos", "consensus") and (bert or not sampled):
+        raise UserError(f"--bert and --unsampled are settings of mucos, not of {model}.")
     recipe, chosen_device = preset_for(preset, graph_name), choose_device(device)
     graph = fetch_graph(graph_name)
 
-    def limited(schedule: Schedule) -> Schedule:
+    def limited(schedule: Schedule, epochs: int | None = epochs) -> Schedule:
         return replace(schedule, steps=epochs * steps_per_epoch(graph, schedule)) if epochs else schedule
 
     recipe = replace(
         recipe,
         klar=replace(recipe.klar, text_encoder=text_encoder or recipe.klar.text_encoder),
         klar_schedule=limited(recipe.klar_schedule),
+        mucos=replace(
+            recipe.mucos,
+            bert=bert or recipe.mucos.bert,
+            text_encoder=text_encoder or recipe.mucos.text_encoder,
+            sampled=sampled,
+        ),
+        mucos_schedule=limited(recipe.mucos_schedule, epochs or recipe.mucos_epochs),
         complex_schedule=limited(recipe.complex_schedule),
     )
     models = _models_to_train(graph.name, model)
@@ -70,6 +79,6 @@ def _models_to_train(graph_name: str, model: str | None) -> tuple[str, ...]:
     if model == "consensus":
         return (*missing, "consensus")
     # A blend holds only for the weights that it was fitted to.
-    if model in CONSENSUS_PARTS and not missing and find_checkpoint(graph_name, "consensus"):
+    if model in CONSENSUS_PARTS and "paths" not in missing and find_checkpoint(graph_name, "consensus"):
         return (model, "consensus")
     return (model,)

@@ -8,12 +8,19 @@ from kg_core.path_fitting import PathSettings
 from kg_core.training import Schedule
 from klar_core.settings import KlarSettings
 from klar_explorer.blending import BlendSettings
+from mucos_core.settings import MucosSettings
+
+_MUCOS_SCHEDULE = Schedule(steps=3000, batch_size=256, by_quota=False, steps_per_check=500)
+_DENSE_MUCOS = MucosSettings(penalty=0.015, sibling_share=0.15)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     klar: KlarSettings = field(default_factory=KlarSettings)
     klar_schedule: Schedule = field(default=Schedule(steps=1000, batch_size=8192, focus=3))
+    mucos: MucosSettings = field(default_factory=MucosSettings)
+    mucos_schedule: Schedule = field(default=_MUCOS_SCHEDULE)
+    mucos_epochs: int | None = None  # in place of the schedule's steps
     complex: ComplexSettings = field(default_factory=ComplexSettings)
     complex_schedule: Schedule = field(default=Schedule(steps=1500, batch_size=2000, steps_per_check=250))
     paths: PathSettings = field(default_factory=PathSettings)
@@ -25,24 +32,33 @@ _BY_GRAPH = {
     "starter": Recipe(
         klar=KlarSettings(cubic_weight=0.008, self_dropout=0.5),
         klar_schedule=Schedule(steps=700, batch_size=8192, focus=3),
+        mucos_schedule=replace(_MUCOS_SCHEDULE, steps=4000, focus=6),
     ),
     "hetionet": Recipe(
         klar=KlarSettings(fan_out=16, cubic_weight=0.008, self_dropout=0.5),
         klar_schedule=Schedule(steps=2000, batch_size=8192, focus=3, steps_per_check=400),
+        mucos=_DENSE_MUCOS,
+        mucos_schedule=replace(_MUCOS_SCHEDULE, steps=3000, focus=20, steps_per_check=1000),
     ),
     "hetionet-core": Recipe(
         klar=KlarSettings(fan_out=16, cubic_weight=0.002, self_dropout=0.3),
         klar_schedule=Schedule(steps=900, batch_size=8192, steps_per_check=300),
+        mucos=_DENSE_MUCOS,
+        mucos_schedule=replace(_MUCOS_SCHEDULE, steps=1500),
         complex=ComplexSettings(cubic_weight=0.02, learning_rate=0.1),
     ),
     "pharmkg": Recipe(
         klar=KlarSettings(width=256, fan_out=20, cubic_weight=0.003, self_dropout=0.2, embedding_rate=0.04),
         klar_schedule=Schedule(steps=620, batch_size=4096),
+        mucos=_DENSE_MUCOS,
+        mucos_schedule=replace(_MUCOS_SCHEDULE, steps=2000),
         complex=ComplexSettings(cubic_weight=0.015),
     ),
     "dtinet": Recipe(
         klar=KlarSettings(shared_negatives=512),
         klar_schedule=Schedule(steps=400, batch_size=4096, focus=20),
+        mucos=_DENSE_MUCOS,
+        mucos_schedule=replace(_MUCOS_SCHEDULE, steps=500, focus=100),
         complex_schedule=Schedule(steps=600, batch_size=2000, focus=20, steps_per_check=200),
     ),
     "kegg50k": Recipe(
@@ -50,10 +66,24 @@ _BY_GRAPH = {
             cubic_weight=0.025, self_dropout=0.5, dropout=0.2, embedding_rate=0.03, learning_rate=0.001
         ),
         klar_schedule=Schedule(steps=800, batch_size=8192),
+        mucos=MucosSettings(penalty=0.1),
+        mucos_schedule=replace(_MUCOS_SCHEDULE, steps=4500),
         complex=ComplexSettings(cubic_weight=0.1, shared_negatives=3000),
         complex_schedule=Schedule(steps=1000, batch_size=2000, steps_per_check=250),
     ),
 }
+_PAPER_MUCOS = MucosSettings(
+    bert="google-bert/bert-base-uncased",
+    word_pieces=True,
+    sibling_share=0,
+    pair_share=1,
+    self_dropout=0,
+    dropout=0.1,
+    penalty=0,
+    embedding_rate=5e-5,
+    learning_rate=5e-5,
+    adam_beta2=0.999,
+)
 
 
 def preset_for(preset: str, graph_name: str) -> Recipe:
@@ -64,5 +94,14 @@ def preset_for(preset: str, graph_name: str) -> Recipe:
         paper = KlarSettings(
             text_encoder="Qwen/Qwen3-Embedding-0.6B", text_width=1024, loss="margin", cubic_weight=0
         )
-        return replace(recipe, klar=paper, klar_schedule=replace(recipe.klar_schedule, focus=1))
+        return replace(
+            recipe,
+            klar=paper,
+            klar_schedule=replace(recipe.klar_schedule, focus=1),
+            mucos=_PAPER_MUCOS,
+            mucos_schedule=replace(
+                _MUCOS_SCHEDULE, batch_size=16, steps_per_check=5000, validation_links=500
+            ),
+            mucos_epochs=50,
+        )
     raise UserError(f"There is no preset called {preset!r}. The presets are cpu and paper.")

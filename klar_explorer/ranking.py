@@ -1,11 +1,13 @@
 """One query's candidates in order, and the tables made from them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from kg_core.arrays import Bools, Floats, Ints, descending_order
 from kg_core.degree import DegreeRanker
@@ -16,7 +18,9 @@ from klar_explorer import meaning
 from klar_explorer.breakdown import Breakdown, break_down, relation_weights
 from klar_explorer.evidence import Evidence, weigh_evidence
 from klar_explorer.models import Model
+from klar_explorer.opinions import opinion_columns
 from klar_explorer.questions import Question
+from klar_explorer.readings import Readings
 from klar_explorer.related_diseases import RelatedDiseases
 
 HIDE_CHOICES = ("known", "linked", "none")
@@ -33,6 +37,7 @@ class Ranking:
     question: Question
     hide: str
     order: str = "score"
+    compared: Mapping[str, Model] = field(default_factory=dict)  # the models whose own ranks are listed
 
     def __post_init__(self) -> None:
         if self.hide not in HIDE_CHOICES:
@@ -48,7 +53,7 @@ class Ranking:
 
     @cached_property
     def breakdown(self) -> Breakdown:
-        return break_down(self.model, self.entity, self.question, self.relation_weights)
+        return break_down(self.model, self._readings, self.question, self.relation_weights)
 
     @cached_property
     def scores(self) -> Floats:
@@ -121,10 +126,29 @@ class Ranking:
             known=self.known[candidates], in_training=self._answering(self.graph.training)[candidates]
         )
 
+    def opinions(self, candidates: Ints) -> dict[str, ExtensionArray]:
+        """Each compared model's own rank of these candidates, and the models' agreement."""
+        return opinion_columns(self._compared_scores, candidates, self.shown)
+
     def direct_links(self, candidate: int) -> list[int]:
         """The directed relations from the entity to the candidate."""
         relations, targets = self._links
         return relations[targets == candidate].tolist()
+
+    @cached_property
+    def _readings(self) -> Readings:
+        return Readings(self.graph, self.entity, self.question.relations)
+
+    @cached_property
+    def _compared_scores(self) -> dict[str, Floats]:
+        return {
+            name: break_down(model, self._readings, self.question, self.relation_weights).scores()
+            for name, model in self.compared.items()
+        }
+
+    @cached_property
+    def _popularity(self) -> Floats:
+        return (self.relation_weights[:, None] * self._readings.scores(DegreeRanker()).numpy()).sum(axis=0)
 
     @cached_property
     def _links(self) -> tuple[Ints, Ints]:
@@ -172,13 +196,12 @@ class Ranking:
                 "best_path": [
                     paths[row].sentence(graph, details=True) if row in paths else "" for row in rows
                 ],
+                **self.opinions(candidates),
             }
         )
 
     def _meanings(self, candidates: Ints) -> dict[str, Floats | Ints]:
-        scores, weights, relations = self.scores, self.relation_weights, np.array(self.question.relations)
-        degrees = DegreeRanker().score(self.graph, np.full(len(relations), self.entity), relations).numpy()
-        popularity = (weights[:, None] * degrees).sum(axis=0)
+        scores, weights, popularity = self.scores, self.relation_weights, self._popularity
         curves = [self.model.curve(relation) for relation in self.question.relations]
         return {
             "percentile": meaning.percentiles(scores[candidates], scores[self.shown]).round(3),

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from kg_core.evaluation import HITS_AT, Metrics
+from klar_explorer.consensus import CONSENSUS_PARTS
 from klar_explorer.explanation import Explanation
 from klar_explorer.terminal import print_table
 
@@ -12,11 +13,16 @@ ENRICHMENT_MEANING = (
     "known link. It is recovery of known links, not a hit rate at the bench."
 )
 _SHARES_PRINTED = 12
+_OPINIONS = [*(f"{name}_rank" for name in CONSENSUS_PARTS), "agreement"]
 
 
 def print_predictions(table: pd.DataFrame, *, title: str) -> None:
     columns = ["rank", "candidate_name", "candidate_id", "score", "percentile", "enrichment", "degree_rank"]
-    remarks = table[["best_path", "known_links", "caution"]].to_numpy().tolist()
+    opinions = [
+        ", ".join(f"{name.removesuffix('_rank')} {value}" for name, value in own.items())
+        for own in table[_OPINIONS].dropna(axis=1).to_dict("index").values()
+    ]
+    remarks = table[["best_path", "known_links", "caution"]].assign(ranks=opinions).to_numpy().tolist()
     rows = [
         [*row, "\n".join(filter(None, own))]
         for row, own in zip(
@@ -31,17 +37,27 @@ def print_predictions(table: pd.DataFrame, *, title: str) -> None:
         "pctile",
         "enrich",
         "degree\nrank",
-        "best path, links and cautions",
+        "best path, links, cautions and each model's rank",
     ]
     print_table(header, rows, title=title)
 
 
+def print_relations(table: pd.DataFrame) -> None:
+    shown = table.assign(known=table["known"].map({True: "yes", False: ""}))
+    columns = ["rank", "relation", "statement", "probability", "types_probability", "known"]
+    print_table(columns, shown[columns].to_numpy().tolist())
+
+
 def slices_of(metrics: Metrics) -> dict[str, Metrics]:
     """The slices that matter most, leaving out the empty ones."""
-    hard = {"unlinked pairs": metrics["unlinked"], "low-degree answers": metrics["low_degree"]}
-    return {
-        name: own for name, own in ({"all": metrics} | hard | metrics["questions"]).items() if own["queries"]
+    labels = {
+        "tail": "tails",
+        "head": "heads",
+        "unlinked": "unlinked pairs",
+        "low_degree": "low-degree answers",
     }
+    slices = {"all": metrics} | {label: metrics[key] for key, label in labels.items() if key in metrics}
+    return {name: own for name, own in (slices | metrics["questions"]).items() if own["queries"]}
 
 
 def with_interval(piece: Metrics, measure: str) -> str:
@@ -50,16 +66,22 @@ def with_interval(piece: Metrics, measure: str) -> str:
 
 
 def describe_protocol(metrics: Metrics) -> str:
-    among = f"{metrics['candidates']} candidates" if metrics["candidates"] else "all entities"
+    if metrics["task"] == "relation":
+        among, drawn = "all relations", metrics["queries"]
+    else:
+        among = f"{metrics['candidates']} candidates" if metrics["candidates"] else "all entities"
+        drawn = metrics["queries"] // 2
     links = f"all {metrics['test_links']:,}"
     if metrics["sampled"]:
-        links = f"a seeded sample of {metrics['queries'] // 2:,} of the {metrics['test_links']:,}"
-    return f"filtered, among {among}, on {links} test links"
+        links = f"a seeded sample of {drawn:,} of the {metrics['test_links']:,}"
+    return f"{'filtered' if metrics['filtered'] else 'unfiltered'}, among {among}, on {links} test links"
 
 
 def print_metrics(metrics: Metrics, *, title: str) -> None:
     slices = slices_of(metrics)
-    for code, directions in metrics["relations"].items():
+    if metrics["task"] == "relation":
+        slices |= {f"types alone: {name}": own for name, own in slices_of(metrics["types"]).items()}
+    for code, directions in metrics.get("relations", {}).items():
         slices |= {f"{code} {direction}": piece for direction, piece in directions.items()}
     rows = [
         [name, piece["queries"], with_interval(piece, "mrr"), *(f"{piece[hits]:.3f}" for hits in _HITS)]
@@ -78,7 +100,14 @@ def print_explanation(explanation: Explanation) -> None:
     print_table(columns, shares[columns].to_numpy().tolist(), title=title)
     if len(experts):
         print_table(list(experts), experts.round(4).astype(str).to_numpy().tolist(), title="KLaR's experts")
+    if len(explanation.context):
+        context = explanation.context.drop_duplicates(["part", "id", "name", "linked_by"]).drop(
+            columns="relation"
+        )
+        print_table(list(context), context.to_numpy().tolist(), title="The context that MuCoS sampled")
     sections = {
+        "Each model's own rank": [f"{name}: {rank:,}" for name, rank in explanation.ranks.items()],
+        "Sequences that MuCoS read": list(explanation.sequences.values()),
         "Known links": explanation.known_links,
         "Connecting paths (context; only the metapaths above count in the score)": explanation.paths,
         **{

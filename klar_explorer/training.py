@@ -12,11 +12,12 @@ from kg_core.device import describe_device
 from kg_core.enrichment import curves_to_arrays
 from kg_core.evaluation import evaluate
 from kg_core.progress import Progress, silent
+from kg_core.relation_evaluation import evaluate_relations
 from klar_explorer.checkpoints import Record, digest_arrays, save_checkpoint, trained_path
 from klar_explorer.consensus import MEMBERS
 from klar_explorer.fitting import FITTERS, Fitted
 from klar_explorer.models import Model, ModelStore, build_ranker, digests_of
-from klar_explorer.plan import CONSENSUS_PARTS, Plan
+from klar_explorer.plan import Plan
 
 
 def train(plan: Plan, *, progress: Progress = silent) -> dict[str, Record]:
@@ -25,7 +26,7 @@ def train(plan: Plan, *, progress: Progress = silent) -> dict[str, Record]:
     for name in plan.models:
         path = trained_path(plan.graph.name, name)
         path.parent.mkdir(parents=True, exist_ok=True)  # fail now, not after training
-        parts = {part: store.get(part) for part in CONSENSUS_PARTS if name == "consensus"}
+        parts = store.trained_parts() if name == "consensus" else {}
         arrays, records[name] = _train_one(name, plan, parts, _labelled(progress, name))
         save_checkpoint(path, arrays, records[name])
     return records
@@ -36,7 +37,7 @@ def fit_model(
 ) -> tuple[Fitted, Model]:
     """The model as it would be served from its checkpoint. Nothing is saved."""
     fitted = FITTERS[name](plan, parts, progress)
-    members = {part: parts[part] for part in MEMBERS if name == "consensus"}
+    members = {part: parts[part] for part in MEMBERS if name == "consensus" and part in parts}
     ranker = build_ranker(name, fitted.arrays, asdict(fitted.settings), plan.graph, members, plan.device)
     return fitted, Model(name, plan.graph, ranker, parts=members, curves=dict(fitted.curves or {}))
 
@@ -55,6 +56,10 @@ def _train_one(
         label: evaluate(ranker, graph, sample=model.test_sample, progress=progress)
         for label, ranker in ((name, model.ranker), ("degree", DegreeRanker()))
     }
+    if name == "mucos":
+        metrics["relation prediction"] = evaluate_relations(
+            model.relation_ranker, graph, sample=model.test_sample, progress=progress
+        )
     seconds = {
         "text": fitted.text_seconds,
         "training": trained - start - fitted.text_seconds,

@@ -7,7 +7,7 @@ import sys
 
 from kg_core.catalogue import open_graph
 from klar_explorer.checkpoints import load_checkpoint, save_checkpoint, shipped_path, trained_path
-from klar_explorer.plan import CONSENSUS_PARTS
+from klar_explorer.consensus import CONSENSUS_PARTS
 
 
 def main(names: list[str]) -> None:

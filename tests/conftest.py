@@ -88,8 +88,31 @@ def tiny_encoder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def toy_plan(isolated, tiny_encoder):
-    plan = plan_training("toy", text_encoder=tiny_encoder)
+def tiny_bert(tmp_path_factory):
+    """A folder holding a small, random BERT that spells everything letter by letter."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("bert")
+    letters = string.ascii_lowercase + string.digits
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
+    BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}).save_pretrained(folder)
+    config = BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=16,
+        intermediate_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        initializer_range=0.1,
+    )
+    torch.manual_seed(0)
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def toy_plan(isolated, tiny_encoder, tiny_bert):
+    plan = plan_training("toy", text_encoder=tiny_encoder, bert=tiny_bert)
     recipe = replace(
         plan.recipe,
         klar=replace(plan.recipe.klar, width=32),

@@ -73,10 +73,29 @@ def test_the_order_and_the_model_change_the_table(starter):
     assert "not a hit rate at the bench" in said(app.markdown)
     app.radio(state.ORDER).set_value("specific").run()
     assert shown(app) == starter.predict("actos", order="specific")["candidate_name"].tolist()
-    for model, order in [("paths", "specific"), ("klar", "specific"), ("degree", "score")]:
+    for model, order in [
+        ("paths", "specific"),
+        ("mucos", "specific"),
+        ("klar", "specific"),
+        ("degree", "score"),
+    ]:
         assert not app.selectbox(f"{state.MODEL}/starter").set_value(model).run().exception
         assert shown(app) == starter.predict("actos", model=model, order=order)["candidate_name"].tolist()
     assert "popularity alone" in said(app.warning)
+
+
+def test_the_second_opinion_shows_the_context_and_relates_any_pair(trained):
+    app = page(graph="toy", q="D00")
+    question(app).set_value("Which drugs may treat it?").run()
+    assert {"agreement", "klar_rank", "mucos_rank", "paths_rank"} < set(app.dataframe[0].value)
+    explanation = trained.explain("D00", shown(app)[0])
+    next(radio for radio in app.radio if radio.label == "Relation asked").set_value("eases").run()
+    context, relations = (frame.value for frame in app.dataframe[-2:])
+    assert context["density"].tolist() == explanation.context.query("relation == 'eases'")["density"].tolist()
+    assert app.text[0].value == explanation.sequences["eases"]
+    assert relations["probability"].tolist() == trained.relate("D00", shown(app)[0])["probability"].tolist()
+    assert "in only one way" in said(app.text_input[-1].set_value("G10").run().markdown)
+    assert "links disease nodes to disease nodes" in said(app.text_input[-1].set_value("D10").run().info)
 
 
 def test_a_model_that_does_not_beat_popularity_is_flagged(empty_home, toy_plan):

@@ -88,6 +88,9 @@ def test_pick_a_disease_see_its_graph_and_download_the_ranking(page, address, st
         page.get_by_role("button", name="as CSV").last.click()
     assert download.value.path().read_bytes() == to_csv_file(table)
 
+    page.get_by_text("The sequence, as one line").last.click()
+    expect(page.get_by_text("Cystic fibrosis | ").last).to_be_visible()
+
 
 def test_typed_markup_stays_text(page, address):
     typed = "<b>x</b> **y** ![z](http://127.0.0.1/z) www.example.org a@example.org :red[r] :smile: $q$"

@@ -11,7 +11,10 @@ from kg_core.errors import UserError
 from kg_core.graph import Part
 from klar_explorer import Explorer
 from klar_explorer.checkpoints import SHIPPED, load_checkpoint, trained_path
+from klar_explorer.plan import plan_training
 from klar_explorer.training import train
+
+FIXTURES = Path(__file__).parent / "fixtures"
 
 
 @pytest.fixture
@@ -48,16 +51,32 @@ def test_a_checkpoint_of_another_model_is_refused(trained, copy):
 
 
 @pytest.mark.parametrize(
-    ("version", "models"), [(1, ["klar"]), (2, ["consensus", "klar", "paths", "complex"])]
+    ("folders", "models"),
+    [
+        (["format-1"], ["klar"]),
+        (["format-2"], ["consensus", "klar", "paths", "complex"]),
+        (["format-2", "format-2-mucos"], ["consensus", "mucos"]),
+        (["format-2", "format-2-word-pieces"], ["consensus", "mucos"]),
+    ],
 )
-def test_each_released_format_still_gives_the_results_that_it_records(empty_home, version, models):
-    shutil.copytree(Path(__file__).parent / "fixtures" / f"format-{version}", empty_home / "models" / "toy")
+def test_each_released_format_still_gives_the_results_that_it_records(empty_home, folders, models):
+    for folder in folders:
+        shutil.copytree(FIXTURES / folder, empty_home / "models" / "toy", dirs_exist_ok=True)
     explorer = Explorer.open("toy")
     assert explorer.model().name == models[0]
     for model in models:
         recorded = explorer.model(model).record.metrics[model]["mrr"]
         assert explorer.evaluate(model=model)["mrr"] == pytest.approx(recorded)
         assert explorer.predict("D00", kind="drug", model=model)["enrichment"].dtype == float
+
+
+def test_a_consensus_from_before_mucos_is_refitted_without_it_until_it_is_trained(toy_plan, empty_home):
+    shutil.copytree(FIXTURES / "format-2", empty_home / "models" / "toy")
+    for model, parts in (("klar", {"klar"}), ("mucos", {"klar", "mucos"})):
+        train(with_steps(toy_plan, 2, models=plan_training("toy", model=model).models))
+        explorer = Explorer.open("toy")
+        assert set(explorer.model().parts) == parts
+        assert explorer.predict("D00", kind="gene")["mucos_rank"].notna().all() == ("mucos" in parts)
 
 
 def test_an_open_explorer_picks_up_new_weights(toy_plan, empty_home):
@@ -85,7 +104,7 @@ def test_shipped_weights_are_small_and_hold_no_names():
     assert not any(word in path.read_bytes() for path in paths for word in (b"OMIM:", b"Gene::", b"syndrome"))
 
 
-@pytest.mark.parametrize("model", ["klar", "consensus"])
+@pytest.mark.parametrize("model", ["klar", "mucos", "consensus"])
 def test_the_starter_weights_do_what_they_record(starter, model):
     measured, recorded = starter.evaluate(model=model), starter.model(model).record.metrics
     assert measured["mrr"] == pytest.approx(recorded[model]["mrr"], abs=1e-4)

@@ -34,15 +34,17 @@ def test_a_terminal_gets_a_table_with_names_as_they_are(klar, trained, monkeypat
     monkeypatch.setenv("COLUMNS", "200")
     _, out, _ = klar("predict", "toy", "D00", "--kind", "gene", "--top", 100, "--hide", "none")
     assert "Which genes may be associated with it?" in out
-    assert "17β, [red]x" in out
+    assert "17β, [red]x" in out and "mucos 1," in out
 
 
-def test_train_then_evaluate_then_list(klar, tiny_encoder, empty_home):
+def test_train_then_evaluate_then_list(klar, tiny_encoder, tiny_bert, empty_home):
     def status():
         return next(line for line in klar("graphs")[1].splitlines() if " toy " in line)
 
     assert status().split()[1:3] == ["yes", "no"]
-    code, out, _ = klar("train", "toy", "--epochs", 2, "--seed", 3, "--text-encoder", tiny_encoder)
+    code, out, _ = klar(
+        "train", "toy", "--epochs", 2, "--seed", 3, "--text-encoder", tiny_encoder, "--bert", tiny_bert
+    )
     metrics = json.loads(klar("evaluate", "toy", "--json")[1])
     assert code == 0 and f"consensus: test MRR {metrics['mrr']:.3f}" in out
     measures = {"mrr", "hits@1", "hits@3", "hits@5", "hits@10", "queries", "intervals"}
@@ -50,6 +52,26 @@ def test_train_then_evaluate_then_list(klar, tiny_encoder, empty_home):
     assert set(metrics["unlinked"]) == set(metrics["relations"]["binds"]["head"]) == measures
     assert f"{metrics['mrr']:.3f}" in klar("evaluate", "toy")[1]
     assert "consensus" in status()
+
+
+def test_the_paper_preset_says_how_long_it_will_take_and_can_be_unsampled(klar, tiny_bert, empty_home):
+    options = ("--model", "mucos", "--preset", "paper", "--unsampled", "--epochs", 1, "--bert", tiny_bert)
+    code, _, err = klar("train", "toy", *options)
+    assert code == 0 and "steps should take about" in err
+    explanation = json.loads(klar("explain", "toy", "D00", "G05", "--model", "mucos", "--json")[1])
+    assert sum(row["part"] == "relation's entity" for row in explanation["context"]) > 10
+
+
+def test_relate_and_its_evaluation(klar, trained, monkeypatch):
+    code, out, err = klar("relate", "toy", "C00", "D01")
+    assert (code, out) == (0, to_csv(trained.relate("C00", "D01"))) and "no evidence that a link" in err
+    metrics = json.loads(klar("evaluate", "toy", "--task", "relation", "--unfiltered", "--json")[1])
+    assert metrics == trained.evaluate(task="relation", filtered=False) and metrics["model"] == "mucos"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "200")
+    assert "C00 treats D01." in klar("relate", "toy", "C00", "D01")[1]
+    out = klar("evaluate", "toy", "--task", "relation")[1]
+    assert "filtered, among all relations" in out and "types alone: all" in out
 
 
 def test_evaluate_says_when_it_samples_or_restricts(klar, trained, monkeypatch):
@@ -69,7 +91,8 @@ def test_predict_says_what_enrichment_is_and_when_it_is_only_popularity(klar, tr
 def test_explain(klar, trained):
     explanation = trained.explain("D00", "G05")
     assert json.loads(klar("explain", "toy", "D00", "G05", "--json")[1]) == explanation.to_dict()
-    assert explanation.paths[0] in klar("explain", "toy", "D00", "G05")[1]
+    out = klar("explain", "toy", "D00", "G05")[1]
+    assert explanation.paths[0] in out and explanation.sequences["associates"] in out
 
 
 @pytest.mark.parametrize(
@@ -83,6 +106,10 @@ def test_explain(klar, trained):
         ("predict toy D00 --kind gene --out no/such/folder.csv", "folder.csv"),
         ("train toy --preset fast", "no preset called 'fast'"),
         ("train toy --model degree", "nothing to train"),
+        ("train toy --model klar --unsampled", "settings of mucos"),
+        ("evaluate toy --task relation --model klar", "Only mucos"),
+        ("evaluate toy --task head", "task must be"),
+        ("relate toy G10 G10", "two different entities"),
         ("explain toy G10 G10", "two different entities"),
     ],
 )

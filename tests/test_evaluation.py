@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from scipy.stats import bootstrap
+from scipy.stats import bootstrap, rankdata
 from toy import all_training, clustered_graph, make_graph
 
 from kg_core import ranks
@@ -57,6 +57,16 @@ def test_metrics_equal_pykeens_on_the_same_scores(levels, monkeypatch):
         assert total / (ours["queries"] / 2) == pytest.approx(
             theirs.get_metric(f"{side}.realistic.mrr"), abs=1e-6
         )
+        assert ours[side]["mrr"] == pytest.approx(theirs.get_metric(f"{side}.realistic.mrr"), abs=1e-6)
+
+
+def test_unfiltered_ranks_are_scipys():
+    graph = clustered_graph()
+    size, links = len(graph.entities), graph.part(Part.TEST)
+    table = torch.randint(20, (size, graph.directed_count, size), generator=torch.manual_seed(0)).float()
+    table[table < 9] = -torch.inf
+    expected = [rankdata(-table[head, relation])[tail] for head, relation, tail in graph.both_ways(links)]
+    assert ranks.link_ranks(TableRanker(table), graph, links, filtered=False).ravel().tolist() == expected
 
 
 def test_the_degree_baseline_on_a_graph_worked_by_hand():
@@ -107,7 +117,7 @@ def test_a_few_candidates_rank_as_when_they_are_really_drawn():
         rivals = [other for other in range(size) if (entity, relation, other) not in known]
         drawn = scores[rng.choice(rivals, 9, replace=False)]
         expected.append(1 + (drawn > scores[answer]).sum() + (drawn == scores[answer]).sum() / 2)
-    found = ranks.filtered_ranks(TableRanker(table), graph, links, candidates=10).ravel()
+    found = ranks.link_ranks(TableRanker(table), graph, links, candidates=10).ravel()
     assert found.max() <= 10
     assert np.mean(1 / found) == pytest.approx(np.mean(1 / np.array(expected)), abs=0.01)
     everyone = evaluate(TableRanker(table), graph, candidates=10**6)

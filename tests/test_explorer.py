@@ -132,7 +132,7 @@ def test_mistakes_are_named(trained, options, message):
 
 
 @pytest.mark.parametrize("kind", ["gene", "drug"])
-@pytest.mark.parametrize("model", ["consensus", "klar", "paths", "complex", "degree"])
+@pytest.mark.parametrize("model", ["consensus", "klar", "mucos", "paths", "complex", "degree"])
 def test_shares_add_up_to_the_score_in_the_table(trained, kind, model):
     for row in trained.predict("D30", kind=kind, top=5, model=model).itertuples():
         explanation = trained.explain("D30", row.candidate_id, model=model)

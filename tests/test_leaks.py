@@ -9,7 +9,8 @@ from toy import ENDS, make_graph, rows_of, with_steps
 
 from kg_core.degree import DegreeRanker
 from kg_core.graph import Part
-from kg_core.ranks import filtered_ranks
+from kg_core.path_ranker import counter_for
+from kg_core.ranks import link_ranks
 from klar_core.walks import walk_sentences
 from klar_explorer.checkpoints import TRAINED_MODELS, digest_arrays
 from klar_explorer.training import fit_model, train
@@ -41,7 +42,9 @@ def test_test_edges_change_no_stored_array_walk_or_path_feature(toy_plan, empty_
         plan, everyone = with_steps(toy_plan, 8, check=2, graph=graph), np.arange(len(graph.entities))
         digests = {name: record.digest for name, record in train(plan).items()}
         paths = fit_model("paths", plan, {})[1].ranker
-        features = [paths.shares(graph.training, entity, 0)[1].tolist() for entity in everyone]
+        features = [
+            paths.formulas[0].features_of(counter_for(graph.training), entity).tolist() for entity in everyone
+        ]
         return digests, walk_sentences(graph, everyone, count=2, length=2, seed=0), features
 
     assert not np.array_equal(rewired(toy_plan.graph, Part.TEST).edges, toy_plan.graph.edges)
@@ -81,7 +84,7 @@ def test_a_model_beats_degree_only_until_the_edges_are_shuffled_within_degree(to
     graph = skewed_graph(shuffled=shuffled)
     _, models = fit_all(with_steps(replace(toy_plan, graph=graph), 120, check=30))
     links = graph.part(Part.TEST)
-    popularity = 1 / filtered_ranks(DegreeRanker(), graph, links)
+    popularity = 1 / link_ranks(DegreeRanker(), graph, links)
     for name, model in models.items():
-        gains = (1 / filtered_ranks(model.ranker, graph, links) - popularity).mean(axis=0)
+        gains = (1 / link_ranks(model.ranker, graph, links) - popularity).mean(axis=0)
         assert (gains.mean() > 3 * gains.std() / len(gains) ** 0.5) != shuffled, name

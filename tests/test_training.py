@@ -18,14 +18,14 @@ from klar_explorer.plan import plan_training
 from klar_explorer.training import train
 
 
-@pytest.mark.parametrize("model", ["klar", "complex", "paths", "consensus"])
+@pytest.mark.parametrize("model", ["klar", "mucos", "complex", "paths", "consensus"])
 def test_each_model_learns_what_popularity_cannot_and_records_its_stored_weights(trained, model):
     metrics = trained.model(model).record.metrics
     assert metrics[model]["mrr"] > 2.5 * metrics["degree"]["mrr"]
     assert trained.evaluate(model=model) == metrics[model] | {"model": model}
 
 
-@pytest.mark.parametrize("model", ["klar", "complex", "paths"])
+@pytest.mark.parametrize("model", ["klar", "mucos", "complex", "paths"])
 def test_the_seed_decides_the_weights(toy_plan, empty_home, model):
     plans = [with_steps(toy_plan, 8, seed=seed, models=(model,)) for seed in (1, 1, 2)]
     first, again, other = (train(plan)[model].digest for plan in plans)
@@ -36,7 +36,7 @@ def test_what_is_trained_follows_from_what_is_there(toy_plan, empty_home):
     def planned(model):
         return plan_training("toy", model=model).models
 
-    assert planned(None) == planned("consensus") == ("klar", "paths", "consensus")
+    assert planned(None) == planned("consensus") == ("klar", "mucos", "paths", "consensus")
     assert (planned("klar"), planned("complex")) == (("klar",), ("complex",))
     train(with_steps(toy_plan, 1))
     assert (planned("consensus"), planned("klar")) == (("consensus",), ("klar", "consensus"))
@@ -106,7 +106,7 @@ class Counter(torch.nn.Module):
 
 def test_training_stops_early_and_returns_to_its_best_check(monkeypatch):
     ranks = iter([5, 2, 3, 4, 1])
-    monkeypatch.setattr(training, "filtered_ranks", lambda *arguments: np.array([next(ranks)]))
+    monkeypatch.setattr(training, "link_ranks", lambda *arguments: np.array([next(ranks)]))
     learner, schedule = Counter(), Schedule(steps=100, batch_size=20, steps_per_check=10, patience=2)
     history = fit(learner, clustered_graph(), schedule, rng=np.random.default_rng(0))
     assert [check["step"] for check in history] == [10, 20, 30, 40]

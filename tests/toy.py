@@ -66,7 +66,7 @@ def clustered_graph():
 def with_steps(plan, steps, *, check=1000, **changes):
     schedules = {
         name: replace(getattr(plan.recipe, name), steps=steps, steps_per_check=check)
-        for name in ("klar_schedule", "complex_schedule")
+        for name in ("klar_schedule", "mucos_schedule", "complex_schedule")
     }
     return replace(plan, recipe=replace(plan.recipe, **schedules), **changes)
 

@@ -4,14 +4,15 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from klar_explorer.ui.text import MODEL_NAMES
+
 _BAR_COLOUR = "#0072B2"
 _NEGATIVE_COLOUR = "#E69F00"
-_PART_NAMES = {"klar": "KLaR", "complex": "ComplEx", "paths": "Paths", "degree": "Popularity"}
 
 
 def parts_chart(shares: pd.DataFrame) -> go.Figure:
     totals = shares.groupby("model")["share"].sum().sort_values(ascending=False)
-    figure = go.Figure(_bars([_PART_NAMES[name] for name in totals.index], totals.tolist()))
+    figure = go.Figure(_bars([MODEL_NAMES[name] for name in totals.index], totals.tolist()))
     return _compact(figure, bars=len(totals), top=0)
 
 

@@ -11,18 +11,12 @@ from klar_explorer.questions import Question
 from klar_explorer.ranking import HIDE_CHOICES, ORDER_CHOICES
 from klar_explorer.ui import state
 from klar_explorer.ui.graph_picker import offer_graphs
-from klar_explorer.ui.text import plain
+from klar_explorer.ui.text import MODEL_NAMES, plain
 
 _MATCHES_OFFERED = 6
 _HIDE_LABELS = {"known": "Known answers", "linked": "Anything directly linked", "none": "Nothing"}
 _ORDER_LABELS = {"score": "Most likely", "specific": "Specific to this query"}
-_MODEL_LABELS = {
-    "consensus": "Consensus",
-    "klar": "KLaR",
-    "paths": "Paths",
-    "complex": "ComplEx (baseline)",
-    "degree": "Popularity (baseline)",
-}
+_MODEL_LABELS = MODEL_NAMES | {name: f"{MODEL_NAMES[name]} (baseline)" for name in ("complex", "degree")}
 
 
 def search_box() -> str:

@@ -8,8 +8,10 @@ import streamlit as st
 from klar_explorer.evidence import counted
 from klar_explorer.export import file_name, to_csv_file
 from klar_explorer.links import database_url
+from klar_explorer.opinions import AGREEMENT_MEANING
 from klar_explorer.ranking import Ranking
 from klar_explorer.reports import ENRICHMENT_MEANING
+from klar_explorer.ui.text import MODEL_NAMES
 
 _SCORE_HELP = "Higher is better. It is not a probability, and compares candidates of this query only."
 _IDENTITY = ["graph", "model", "query_id", "relation"]
@@ -22,9 +24,7 @@ def show_ranking(ranking: Ranking, top: int, *, height: int) -> int | None:
         st.info("No candidate is left to rank. Hide less, under Options.")
         return None
     query = table.iloc[0]
-    view, columns = _view(
-        table, ranking.order, rank_help="The place among the candidates that are not hidden."
-    )
+    view, columns = _view(table, ranking, rank_help="The place among the candidates that are not hidden.")
     event = st.dataframe(
         view,
         column_config=columns,
@@ -62,7 +62,7 @@ def show_known_answers(ranking: Ranking) -> None:
             "those that were held out are the fair test."
         )
         view, columns = _view(
-            table, ranking.order, rank_help="The place that it would take among the new candidates."
+            table, ranking, rank_help="The place that it would take among the new candidates."
         )
         status = (
             table["in_training"]
@@ -73,7 +73,7 @@ def show_known_answers(ranking: Ranking) -> None:
         st.dataframe(view, column_config=columns, hide_index=True)
 
 
-def _view(table: pd.DataFrame, order: str, *, rank_help: str) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _view(table: pd.DataFrame, ranking: Ranking, *, rank_help: str) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The columns worth showing, with their headings."""
     config = st.column_config
     columns: dict[str, Any] = {
@@ -90,6 +90,15 @@ def _view(table: pd.DataFrame, order: str, *, rank_help: str) -> tuple[pd.DataFr
             width=80,
         ),
         "enrichment": config.NumberColumn("Enrichment", help=ENRICHMENT_MEANING, format="%g×", width=84),
+        "agreement": config.NumberColumn(
+            "Agree", help=AGREEMENT_MEANING, format=f"%d of {len(ranking.compared)}", width=56
+        ),
+        **{
+            f"{name}_rank": config.NumberColumn(
+                MODEL_NAMES[name], help=f"Its rank by {MODEL_NAMES[name]} alone.", width=56
+            )
+            for name in ranking.compared
+        },
         "degree_rank": config.NumberColumn(
             "Popularity rank",
             help="Its rank by popularity alone: the number of such links that it has. A large number means "
@@ -109,7 +118,7 @@ def _view(table: pd.DataFrame, order: str, *, rank_help: str) -> tuple[pd.DataFr
             "Known links", help="Direct links from the query that the graph already has."
         ),
     }
-    if order != "specific":
+    if ranking.order != "specific":
         del columns["specificity"]
     view = table[[name for name in columns if (table[name].notna() & (table[name] != "")).any()]]
     urls = [database_url(identifier) for identifier in table["candidate_id"]]

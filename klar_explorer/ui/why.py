@@ -4,7 +4,7 @@ import streamlit as st
 
 from klar_explorer.explanation import EntityView, Explanation
 from klar_explorer.ui.charts import parts_chart, routing_chart
-from klar_explorer.ui.text import plain
+from klar_explorer.ui.text import MODEL_NAMES, plain
 
 _METAPATHS_LISTED = 6
 _NO_TOOLBAR = {"displayModeBar": False}
@@ -12,9 +12,13 @@ _NO_TOOLBAR = {"displayModeBar": False}
 
 def show_explanation(explanation: Explanation) -> None:
     st.subheader(plain(f"Why {explanation.candidate.name}?"), anchor=False)
-    st.caption(
-        f"Rank {explanation.rank}, score {explanation.score:.2f}. Pick another row above to explain it."
-    )
+    ranks = ", ".join(f"{MODEL_NAMES[name]} {rank:,}" for name, rank in explanation.ranks.items())
+    remarks = [
+        f"Rank {explanation.rank}, score {explanation.score:.2f}.",
+        ranks and f"Its rank by each model alone: {ranks}.",
+        "Pick another row above to explain it.",
+    ]
+    st.caption(" ".join(filter(None, remarks)))
     evidence, klar = st.columns(2, gap="large")
     with evidence:
         if explanation.known_links:
@@ -37,7 +41,7 @@ def _show_shares(explanation: Explanation) -> None:
         st.markdown(
             "**What made the score**",
             help="These parts add up to the score exactly. Popularity is only the direct effect of the "
-            "candidate's number of links: KLaR and paths reflect it too.",
+            "candidate's number of links: the other parts reflect it too.",
         )
         st.plotly_chart(parts_chart(explanation.shares), config=_NO_TOOLBAR)
     metapaths = explanation.leading_shares(_METAPATHS_LISTED).query("model == 'paths'")

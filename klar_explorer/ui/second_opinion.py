@@ -1,0 +1,94 @@
+"""MuCoS on the page: the context that it read, and the relation that it would give a pair."""
+
+import streamlit as st
+
+from kg_core.errors import UserError
+from kg_core.search import MAX_QUERY_LENGTH
+from klar_explorer.explanation import Explanation
+from klar_explorer.explorer import Explorer
+from klar_explorer.relating import RELATING_MEANING, relating_track_record
+from klar_explorer.ui.text import as_markdown, plain
+
+
+def show_second_opinion(explorer: Explorer, explanation: Explanation) -> None:
+    if explanation.context.empty:
+        return
+    st.subheader("MuCoS's second opinion", anchor=False)
+    context, relations = st.columns(2, gap="large")
+    with context:
+        _show_context(explanation)
+    with relations:
+        _show_relations(explorer, explanation)
+
+
+def _show_context(explanation: Explanation) -> None:
+    st.markdown(
+        "**What MuCoS read**",
+        help="MuCoS reads the query, its relations and its best connected neighbours, then the relation "
+        "asked about and that relation's best connected entities. It knows the query's other links only as "
+        "far as it learned them in training.",
+    )
+    code, *others = explanation.sequences
+    if others:
+        asked = explanation.context.query("part == 'relation asked'").set_index("relation")["name"]
+        code = st.radio(
+            "Relation asked",
+            [code, *others],
+            format_func=lambda own: plain(f"{asked[own]} ({own})"),
+            horizontal=True,
+            label_visibility="collapsed",
+        )
+    config = st.column_config
+    columns = {
+        "part": config.TextColumn("Part", help="Its place in the sequence.", width=125),
+        "name": config.TextColumn("Name", help="An entity or a relation.", width=190),
+        "density": config.NumberColumn(
+            "Density", help="Its number of links in the graph. The densest are sampled.", format="localized"
+        ),
+        "linked_by": config.TextColumn("The query…", help="How the query is linked to this neighbour."),
+    }
+    context = explanation.context
+    st.dataframe(
+        context.loc[context["relation"] == code, list(columns)],
+        column_config=columns,
+        hide_index=True,
+        height=320,
+    )
+    with st.expander("The sequence, as one line"):
+        st.text(explanation.sequences[code])
+
+
+def _show_relations(explorer: Explorer, explanation: Explanation) -> None:
+    st.markdown("**Which relation would link these two?**")
+    other = st.text_input(
+        plain(f"{explanation.query.name} and…"),
+        placeholder=f"{explanation.candidate.name}, or type another name or id",
+        max_chars=MAX_QUERY_LENGTH,
+    )
+    try:
+        table = explorer.relate(explanation.query.id, other.strip() or explanation.candidate.id)
+    except UserError as error:
+        st.info(as_markdown(str(error)))
+        return
+    if len(table) == 1:
+        known = (
+            "The graph has this link." if table["known"][0] else "That is no evidence that they are linked."
+        )
+        st.markdown(plain(f"This graph links such a pair in only one way: “{table['statement'][0]}” {known}"))
+        return
+    config = st.column_config
+    columns = {
+        "statement": config.TextColumn("Relation", help="The link, as a sentence.", width=320),
+        "probability": config.NumberColumn("MuCoS", help=RELATING_MEANING, format="%.2f", width=60),
+        "types_probability": config.NumberColumn(
+            "Usual",
+            help="Its share of all the links between these two kinds of entity.",
+            format="%.2f",
+            width=55,
+        ),
+        "known": config.CheckboxColumn(
+            "Known", help="The graph has this link. MuCoS may have been trained on it.", width=58
+        ),
+    }
+    st.dataframe(table[list(columns)], column_config=columns, hide_index=True)
+    st.caption(f"{RELATING_MEANING} {relating_track_record(explorer.model('mucos'))}")

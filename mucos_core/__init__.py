@@ -1,0 +1,1 @@
+"""MuCoS: contexts sampled by density, read by BERT."""

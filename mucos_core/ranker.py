@@ -1,0 +1,117 @@
+"""A trained MuCoS. It reads its contexts from whichever graph it is given."""
+
+from dataclasses import astuple
+from weakref import WeakKeyDictionary, proxy
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from kg_core.archive import Arrays
+from kg_core.arrays import Ints
+from kg_core.device import as_index
+from kg_core.graph import Graph
+from kg_core.vectors import dequantise, kind_penalty, quantise, state_arrays, state_from
+from mucos_core.bert import BertShape
+from mucos_core.contexts import Contexts, Hidden
+from mucos_core.network import Network
+from mucos_core.sequences import Role, Sequences, tail_sequences
+from mucos_core.settings import MucosSettings
+from mucos_core.word_pieces import WordPieces
+
+_NETWORK, _ANSWERS = "network.", "tokens.answers"
+_SEQUENCES_PER_PASS = 128
+
+
+class MucosRanker:
+    def __init__(self, network: Network, graph: Graph, settings: MucosSettings) -> None:
+        self.network, self.settings = network, settings
+        self._kind_penalty = kind_penalty(graph, network.tokens.answers.device)
+        self._contexts: WeakKeyDictionary[Graph, Contexts] = WeakKeyDictionary()
+
+    def contexts(self, evidence: Graph) -> Contexts:
+        if evidence not in self._contexts:
+            # Through a proxy, or the entry would keep its own key alive.
+            self._contexts[evidence] = Contexts(proxy(evidence), self.settings)
+        return self._contexts[evidence]
+
+    @torch.no_grad()
+    def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
+        """For answers that `evidence` does not have. See `score_with_known` for those that it does."""
+        queries = torch.cat(
+            [
+                self.network.tail_queries(self.sequences(evidence, entities[rows], relations[rows]))
+                for rows in _passes(len(entities))
+            ]
+        )
+        penalty = self._kind_penalty.index_select(0, as_index(relations, queries.device))
+        return penalty.addmm_(queries, self.network.tokens.answers.T)
+
+    @torch.no_grad()
+    def score_with_known(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
+        """As `score`, but a known answer whose edge shows in the context is scored again without it."""
+        scores, read = (
+            self.score(evidence, entities, relations),
+            self.sequences(evidence, entities, relations),
+        )
+        shown = (read.roles == Role.HEAD_NEIGHBOUR) & read.links[
+            np.arange(len(read.rows)), relations[read.rows]
+        ]
+        # An only answer shows even when it is not sampled, by putting its relation in the context.
+        only = np.flatnonzero(evidence.adjacency.counts[entities, relations] == 1)
+        rows = np.concatenate([read.rows[shown], only])
+        answers = np.concatenate(
+            [read.symbols[shown], evidence.adjacency.answers(entities[only], relations[only])[1]]
+        )
+        if len(rows):
+            queries = self.network.tail_queries(
+                self.sequences(evidence, entities[rows], relations[rows], answers)
+            )
+            own_rows, own, directed = (
+                as_index(index, scores.device) for index in (rows, answers, relations[rows])
+            )
+            products = (queries * self.network.tokens.answers[own]).sum(dim=1)
+            scores[own_rows, own] = products + self._kind_penalty[directed, own]
+        return scores
+
+    @torch.no_grad()
+    def score_relations(self, evidence: Graph, heads: Ints, tails: Ints) -> Tensor:
+        contexts = self.contexts(evidence)
+        return torch.cat(
+            [self.network.relation_logits(contexts, heads[rows], tails[rows]) for rows in _passes(len(heads))]
+        )
+
+    def sequences(
+        self, evidence: Graph, entities: Ints, relations: Ints, answers: Ints | None = None
+    ) -> Sequences:
+        """What is read for each query. With `answers`, a query's edge to its answer is left out."""
+        hidden = None
+        if answers is not None:
+            rows = np.flatnonzero(
+                evidence.adjacency.contains(np.column_stack([entities, relations, answers]))
+            )
+            hidden = Hidden(rows, relations[rows], answers[rows])
+        return tail_sequences(
+            self.contexts(evidence), entities, relations, self.network.tokens.budget, hidden
+        )
+
+    def to_arrays(self) -> Arrays:
+        state, tokens = self.network.state_dict(), self.network.tokens
+        arrays = dict(quantise(state.pop(_ANSWERS)), shape=np.array(astuple(self.network.bert.shape)))
+        if isinstance(tokens, WordPieces):
+            arrays["tokenizer"] = np.frombuffer(tokens.tokenizer.to_str().encode(), np.uint8)
+        return arrays | dict(state_arrays(state, _NETWORK))
+
+    @classmethod
+    def from_arrays(
+        cls, arrays: Arrays, graph: Graph, settings: MucosSettings, *, device: torch.device
+    ) -> "MucosRanker":
+        tokenizer = Tokenizer.from_buffer(arrays["tokenizer"].tobytes()) if settings.word_pieces else None
+        network = Network(graph, settings, BertShape(*arrays["shape"].tolist()), tokenizer)
+        network.load_state_dict(state_from(arrays, _NETWORK) | {_ANSWERS: dequantise(arrays, device)})
+        return cls(network.to(device).eval(), graph, settings)
+
+
+def _passes(count: int) -> list[slice]:
+    return [slice(start, start + _SEQUENCES_PER_PASS) for start in range(0, count, _SEQUENCES_PER_PASS)]
