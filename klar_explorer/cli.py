@@ -211,7 +211,11 @@ def predict(
             covering = recommended_graph(explorer.graph.entities.names[ranking.entity], besides=graph)
             advice = "".join(f" The {sighting.graph} graph covers it." for sighting in covering)
             notify(f"Little to go on for {described}. {ranking.evidence.statement}.{advice}")
-        remarks += [ranking.caveat, popularity_warning(ranking.model, ranking.entity, ranking.question)]
+        remarks += [
+            ranking.caveat,
+            ranking.opinion_caveat,
+            popularity_warning(ranking.model, ranking.entity, ranking.question),
+        ]
     for remark in filter(None, dict.fromkeys(remarks)):
         notify(remark)
     if to_terminal:

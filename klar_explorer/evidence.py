@@ -1,11 +1,12 @@
 """How much a model had to go on for a query, and how well it did on held-out links of the same question."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from kg_core.evaluation import Metrics
 from kg_core.graph import Graph
-from klar_explorer.models import Model
+from klar_explorer.models import MODEL_NAMES, Model
 from klar_explorer.questions import Question
 
 # With no known answer to learn from, a query needs at least this many other links.
@@ -67,6 +68,14 @@ def popularity_warning(model: Model, entity: int, question: Question) -> str:
     if records and records[0].mrr <= records[1].mrr:
         return f"On this question {model.name} did no better than ranking by popularity."
     return ""
+
+
+def weak_opinions(models: Mapping[str, Model], entity: int, question: Question) -> str:
+    """Says which of the models whose ranks are listed are not worth heeding on this question."""
+    weak = [
+        MODEL_NAMES[name] for name, model in models.items() if popularity_warning(model, entity, question)
+    ]
+    return f"On this question, a rank by {' or '.join(weak)} alone is no better than popularity." * bool(weak)
 
 
 def _track_record(metrics: Metrics, graph: Graph, entity: int, question: Question) -> TrackRecord | None:

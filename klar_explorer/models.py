@@ -28,6 +28,14 @@ from mucos_core.ranker import MucosRanker
 from mucos_core.settings import MucosSettings
 
 MODELS = (*TRAINED_MODELS, "degree")
+MODEL_NAMES = {
+    "consensus": "Consensus",
+    "klar": "KLaR",
+    "mucos": "MuCoS",
+    "paths": "Paths",
+    "complex": "ComplEx",
+    "degree": "Popularity",
+}
 _SAMPLED_LINKS = 5000
 
 

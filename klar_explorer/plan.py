@@ -47,8 +47,6 @@ def plan_training(
         check_model_name(model)
     if model == "degree":
         raise UserError("degree only counts links, so there is nothing to train.")
-    if model not in (None, "mucos", "consensus") and (bert or not sampled):
-        raise UserError(f"--bert and --unsampled are settings of mucos, not of {model}.")
     recipe, chosen_device = preset_for(preset, graph_name), choose_device(device)
     graph = fetch_graph(graph_name)
 
@@ -69,6 +67,8 @@ def plan_training(
         complex_schedule=limited(recipe.complex_schedule),
     )
     models = _models_to_train(graph.name, model)
+    if not sampled and "mucos" not in models:
+        raise UserError("--unsampled is a setting of mucos, which this would not train. Use --model mucos.")
     return Plan(graph=graph, models=models, preset=preset, recipe=recipe, seed=seed, device=chosen_device)
 
 

@@ -10,7 +10,8 @@ from klar_core.settings import KlarSettings
 from klar_explorer.blending import BlendSettings
 from mucos_core.settings import MucosSettings
 
-_MUCOS_SCHEDULE = Schedule(steps=3000, batch_size=256, by_quota=False, steps_per_check=500)
+# Most of MuCoS's gain comes late, as its rate decays, so it is never stopped early.
+_MUCOS_SCHEDULE = Schedule(steps=3000, batch_size=256, by_quota=False, steps_per_check=500, patience=10**6)
 _DENSE_MUCOS = MucosSettings(penalty=0.015, sibling_share=0.15)
 
 

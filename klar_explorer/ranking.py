@@ -16,7 +16,7 @@ from kg_core.graph import Graph
 from kg_core.paths import describe_step
 from klar_explorer import meaning
 from klar_explorer.breakdown import Breakdown, break_down, relation_weights
-from klar_explorer.evidence import Evidence, weigh_evidence
+from klar_explorer.evidence import Evidence, weak_opinions, weigh_evidence
 from klar_explorer.models import Model
 from klar_explorer.opinions import opinion_columns
 from klar_explorer.questions import Question
@@ -106,6 +106,11 @@ class Ranking:
         if {self.graph.entities.kinds[self.entity], *self.question.answer_kinds} != {"disease", "drug"}:
             return ""
         return "A drug can rank high by acting on the right targets in the wrong direction, and so do harm."
+
+    @property
+    def opinion_caveat(self) -> str:
+        others = {name: model for name, model in self.compared.items() if name != self.model.name}
+        return weak_opinions(others, self.entity, self.question)
 
     def table(self, top: int | None) -> pd.DataFrame:
         """The best candidates that are not hidden, ranked from 1."""

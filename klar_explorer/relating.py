@@ -24,7 +24,7 @@ def relation_table(model: Model, entity: int, other: int) -> pd.DataFrame:
     if not len(possible):
         first, second = entities.kinds[entity], entities.kinds[other]
         raise UserError(f"No relation of {graph.name} links {first} nodes to {second} nodes.")
-    probabilities = ranker.score_relations(graph, *pair)[0].double().softmax(dim=0).cpu().numpy()
+    probabilities = ranker.score_relations(graph, *pair)[0].cpu().double().softmax(dim=0).numpy()
     relations = possible[descending_order(probabilities[possible])]
     return pd.DataFrame(
         {

@@ -51,29 +51,24 @@ class MucosRanker:
     @torch.no_grad()
     def score_with_known(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
         """As `score`, but a known answer whose edge shows in the context is scored again without it."""
-        scores, read = (
-            self.score(evidence, entities, relations),
-            self.sequences(evidence, entities, relations),
-        )
-        shown = (read.roles == Role.HEAD_NEIGHBOUR) & read.links[
-            np.arange(len(read.rows)), relations[read.rows]
-        ]
+        scores = self.score(evidence, entities, relations)
+        rows, answers = self._showing_answers(evidence, entities, relations)
+        if len(rows):
+            read = self.sequences(evidence, entities[rows], relations[rows], answers)
+            rows_at, answers_at = as_index(rows, scores.device), as_index(answers, scores.device)
+            logits = (self.network.tail_queries(read) * self.network.tokens.answers[answers_at]).sum(dim=1)
+            scores[rows_at, answers_at] = logits.masked_fill(scores[rows_at, answers_at].isinf(), -torch.inf)
+        return scores
+
+    def _showing_answers(self, evidence: Graph, entities: Ints, relations: Ints) -> tuple[Ints, Ints]:
+        """(query, known answer) for each edge without which the query's sequence would differ."""
+        read = self.sequences(evidence, entities, relations)
+        by_own_relation = read.links[np.arange(len(read.rows)), relations[read.rows]]
+        sampled = by_own_relation & (read.roles == Role.HEAD_NEIGHBOUR)
         # An only answer shows even when it is not sampled, by putting its relation in the context.
         only = np.flatnonzero(evidence.adjacency.counts[entities, relations] == 1)
-        rows = np.concatenate([read.rows[shown], only])
-        answers = np.concatenate(
-            [read.symbols[shown], evidence.adjacency.answers(entities[only], relations[only])[1]]
-        )
-        if len(rows):
-            queries = self.network.tail_queries(
-                self.sequences(evidence, entities[rows], relations[rows], answers)
-            )
-            own_rows, own, directed = (
-                as_index(index, scores.device) for index in (rows, answers, relations[rows])
-            )
-            products = (queries * self.network.tokens.answers[own]).sum(dim=1)
-            scores[own_rows, own] = products + self._kind_penalty[directed, own]
-        return scores
+        _, only_answers = evidence.adjacency.answers(entities[only], relations[only])
+        return np.r_[read.rows[sampled], only], np.r_[read.symbols[sampled], only_answers]
 
     @torch.no_grad()
     def score_relations(self, evidence: Graph, heads: Ints, tails: Ints) -> Tensor:

@@ -91,10 +91,12 @@ def test_the_second_opinion_shows_the_context_and_relates_any_pair(trained):
     explanation = trained.explain("D00", shown(app)[0])
     next(radio for radio in app.radio if radio.label == "Relation asked").set_value("eases").run()
     context, relations = (frame.value for frame in app.dataframe[-2:])
-    assert context["density"].tolist() == explanation.context.query("relation == 'eases'")["density"].tolist()
+    assert (
+        context["density"].to_dict() == explanation.context.query("relation == 'eases'")["density"].to_dict()
+    )
     assert app.text[0].value == explanation.sequences["eases"]
     assert relations["probability"].tolist() == trained.relate("D00", shown(app)[0])["probability"].tolist()
-    assert "in only one way" in said(app.text_input[-1].set_value("G10").run().markdown)
+    assert "only one relation" in said(app.text_input[-1].set_value("G10").run().markdown)
     assert "links disease nodes to disease nodes" in said(app.text_input[-1].set_value("D10").run().info)
 
 
@@ -103,7 +105,12 @@ def test_a_model_that_does_not_beat_popularity_is_flagged(empty_home, toy_plan):
     path = trained_path("toy", "klar")
     beaten = {"klar": record.metrics["degree"], "degree": record.metrics["degree"]}
     save_checkpoint(path, read_archive(path)[0], replace(record, metrics=beaten))
-    assert "klar did no better than ranking by popularity" in said(page(graph="toy").warning)
+    app = page(graph="toy")
+    assert "klar did no better than ranking by popularity" in said(app.warning)
+    assert "a rank by KLaR alone" not in said(app.markdown)
+    assert "a rank by KLaR alone" in said(
+        app.selectbox(f"{state.MODEL}/toy").set_value("degree").run().markdown
+    )
 
 
 def test_a_typo_gets_an_offer_and_no_ranking(starter):

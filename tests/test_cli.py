@@ -106,7 +106,7 @@ def test_explain(klar, trained):
         ("predict toy D00 --kind gene --out no/such/folder.csv", "folder.csv"),
         ("train toy --preset fast", "no preset called 'fast'"),
         ("train toy --model degree", "nothing to train"),
-        ("train toy --model klar --unsampled", "settings of mucos"),
+        ("train toy --model klar --unsampled", "setting of mucos"),
         ("evaluate toy --task relation --model klar", "Only mucos"),
         ("evaluate toy --task head", "task must be"),
         ("relate toy G10 G10", "two different entities"),

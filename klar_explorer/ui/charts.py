@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from klar_explorer.ui.text import MODEL_NAMES
+from klar_explorer.models import MODEL_NAMES
 
 _BAR_COLOUR = "#0072B2"
 _NEGATIVE_COLOUR = "#E69F00"

@@ -53,11 +53,11 @@ def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
         )
     if warning := popularity_warning(ranking.model, ranking.entity, ranking.question):
         st.warning(warning)
-    sentences += [ranking.caveat, explorer.source.caveat]
+    sentences += [ranking.opinion_caveat, ranking.caveat, explorer.source.caveat]
     st.markdown(f":small[{plain(' '.join(filter(None, sentences)))}]")
 
 
 def show_provenance(explorer: Explorer, ranking: Ranking) -> None:
     checkpoint = ranking.model.checkpoint or ranking.model.name
     provenance = f"Checkpoint {checkpoint}, running on the {describe_device(explorer.device)}."
-    st.caption(plain(f"Scroll the table sideways for each best path. {provenance}"))
+    st.caption(plain(f"Scroll the table sideways for more, such as each best path. {provenance}"))

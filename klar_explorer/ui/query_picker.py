@@ -7,11 +7,12 @@ from kg_core.spelling import normalise_one
 from klar_explorer.checkpoints import find_checkpoint
 from klar_explorer.explorer import Explorer
 from klar_explorer.lookup import find_elsewhere, recommended_graph
+from klar_explorer.models import MODEL_NAMES
 from klar_explorer.questions import Question
 from klar_explorer.ranking import HIDE_CHOICES, ORDER_CHOICES
 from klar_explorer.ui import state
 from klar_explorer.ui.graph_picker import offer_graphs
-from klar_explorer.ui.text import MODEL_NAMES, plain
+from klar_explorer.ui.text import plain
 
 _MATCHES_OFFERED = 6
 _HIDE_LABELS = {"known": "Known answers", "linked": "Anything directly linked", "none": "Nothing"}

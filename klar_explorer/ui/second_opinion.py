@@ -40,14 +40,18 @@ def _show_context(explanation: Explanation) -> None:
         )
     config = st.column_config
     columns = {
-        "part": config.TextColumn("Part", help="Its place in the sequence.", width=125),
+        "part": config.TextColumn(
+            "Part", help="Its part of the sequence. The neighbours are listed first.", width=125
+        ),
         "name": config.TextColumn("Name", help="An entity or a relation.", width=190),
         "density": config.NumberColumn(
             "Density", help="Its number of links in the graph. The densest are sampled.", format="localized"
         ),
         "linked_by": config.TextColumn("The query…", help="How the query is linked to this neighbour."),
     }
-    context = explanation.context
+    context = explanation.context.sort_values(
+        "part", key=lambda part: part != "query's neighbour", kind="stable"
+    )
     st.dataframe(
         context.loc[context["relation"] == code, list(columns)],
         column_config=columns,
@@ -71,10 +75,9 @@ def _show_relations(explorer: Explorer, explanation: Explanation) -> None:
         st.info(as_markdown(str(error)))
         return
     if len(table) == 1:
-        known = (
-            "The graph has this link." if table["known"][0] else "That is no evidence that they are linked."
-        )
-        st.markdown(plain(f"This graph links such a pair in only one way: “{table['statement'][0]}” {known}"))
+        known = "The graph has it." if table["known"][0] else "That is no evidence that they are linked."
+        lead = "This graph has only one relation for such a pair, which would read:"
+        st.markdown(plain(f"{lead} “{table['statement'][0]}” {known}"))
         return
     config = st.column_config
     columns = {

@@ -8,10 +8,10 @@ import streamlit as st
 from klar_explorer.evidence import counted
 from klar_explorer.export import file_name, to_csv_file
 from klar_explorer.links import database_url
+from klar_explorer.models import MODEL_NAMES
 from klar_explorer.opinions import AGREEMENT_MEANING
 from klar_explorer.ranking import Ranking
 from klar_explorer.reports import ENRICHMENT_MEANING
-from klar_explorer.ui.text import MODEL_NAMES
 
 _SCORE_HELP = "Higher is better. It is not a probability, and compares candidates of this query only."
 _IDENTITY = ["graph", "model", "query_id", "relation"]

@@ -1,15 +1,6 @@
-"""Names as the page shows them, kept as text where Streamlit reads Markdown."""
+"""Keeps names as text where Streamlit reads Markdown."""
 
 import re
-
-MODEL_NAMES = {
-    "consensus": "Consensus",
-    "klar": "KLaR",
-    "mucos": "MuCoS",
-    "paths": "Paths",
-    "complex": "ComplEx",
-    "degree": "Popularity",
-}
 
 
 def plain(text: str) -> str:

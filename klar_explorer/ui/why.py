@@ -3,8 +3,9 @@
 import streamlit as st
 
 from klar_explorer.explanation import EntityView, Explanation
+from klar_explorer.models import MODEL_NAMES
 from klar_explorer.ui.charts import parts_chart, routing_chart
-from klar_explorer.ui.text import MODEL_NAMES, plain
+from klar_explorer.ui.text import plain
 
 _METAPATHS_LISTED = 6
 _NO_TOOLBAR = {"displayModeBar": False}
@@ -44,6 +45,9 @@ def _show_shares(explanation: Explanation) -> None:
             "candidate's number of links: the other parts reflect it too.",
         )
         st.plotly_chart(parts_chart(explanation.shares), config=_NO_TOOLBAR)
+        mucos = explanation.shares.query("model == 'mucos'")["share"]
+        if len(mucos) and not mucos.any():
+            st.caption("MuCoS has no weight in this question: it did not help on validation links.")
     metapaths = explanation.leading_shares(_METAPATHS_LISTED).query("model == 'paths'")
     if metapaths.empty:
         return
