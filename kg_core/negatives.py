@@ -42,8 +42,9 @@ def answer_kinds(graph: Graph) -> Bools:
 class NegativeSampler:
     _QUERIES_PER_CONTEST = 2048  # keeps a block of scores small enough for the processor's cache
 
-    def __init__(self, graph: Graph, *, count: int) -> None:
-        self._graph, self._count = graph.training, count
+    def __init__(self, graph: Graph, *, count: int, filtered: bool = True) -> None:
+        """Unless `filtered`, a query's training answers are negatives too, but for those in the batch."""
+        self._graph, self._count, self._filtered = graph.training, count, filtered
         kind_sets, self._pool_of = np.unique(answer_kinds(graph), axis=0, return_inverse=True)
         self._pools = [np.flatnonzero(kinds[graph.entities.kind_codes]) for kinds in kind_sets]
 
@@ -67,7 +68,11 @@ class NegativeSampler:
                 negatives = rng.choice(pool, min(self._count, len(pool)), replace=False)
                 column_of = np.full(size, -1, dtype=np.int32)
                 column_of[negatives] = np.arange(len(negatives))
-                rows, known = graph.adjacency.answers(entities[queries], relations[queries])
+                if self._filtered:
+                    rows, known = graph.adjacency.answers(entities[queries], relations[queries])
+                else:
+                    own = (answer_queries >= queries.start) & (answer_queries < queries.stop)
+                    rows, known = answer_queries[own] - start, answers[own]
                 columns = column_of[known]
                 drawn = columns >= 0
                 contests.append(Contest(queries, negatives, (rows[drawn], columns[drawn]), len(pool)))

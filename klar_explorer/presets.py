@@ -76,6 +76,7 @@ _BY_GRAPH = {
 _PAPER_MUCOS = MucosSettings(
     bert="google-bert/bert-base-uncased",
     word_pieces=True,
+    filtered_loss=False,
     sibling_share=0,
     pair_share=1,
     self_dropout=0,

@@ -30,7 +30,7 @@ class Mucos(nn.Module):
         self.graph, self.network, self.settings = graph.training, network, settings
         self._contexts = Contexts(self.graph, settings)
         # Every entity of the right kind is a rival: nothing is sampled.
-        self._rivals = NegativeSampler(graph, count=len(graph.entities))
+        self._rivals = NegativeSampler(graph, count=len(graph.entities), filtered=settings.filtered_loss)
         self._pair_odds = np.cumsum(self._pair_weights())
 
     def loss(self, links: Ints, rng: np.random.Generator) -> Tensor:

@@ -202,15 +202,19 @@ def test_small_batches_keep_each_relations_share():
     np.testing.assert_allclose(np.bincount(drawn[..., 1].ravel()) / 6000, expected, atol=0.02)
 
 
-def test_the_tail_loss_is_cross_entropy_over_every_entity_of_the_kind(toy_plan):
-    settings = replace(toy_plan.recipe.mucos, sibling_share=0, pair_share=0, penalty=0)
+@pytest.mark.parametrize("filtered", [True, False])
+def test_the_tail_loss_is_cross_entropy_over_every_entity_of_the_kind(toy_plan, filtered):
+    settings = replace(
+        toy_plan.recipe.mucos, filtered_loss=filtered, sibling_share=0, pair_share=0, penalty=0
+    )
     model = new_mucos(replace(toy_plan, recipe=replace(toy_plan.recipe, mucos=settings))).eval()
     graph = toy_plan.graph.training
     for link in graph.both_ways(graph.edges[::30]):
         head, relation, tail = link[:, None]
         logits = model.ranker().score_with_known(graph, head, relation)[0]
         query = model.network.tail_queries(model.ranker().sequences(graph, head, relation, tail))[0]
-        rivals = np.setdiff1d(np.flatnonzero(logits.isfinite()), graph.adjacency.answers(head, relation)[1])
+        spared = graph.adjacency.answers(head, relation)[1] if filtered else tail
+        rivals = np.setdiff1d(np.flatnonzero(logits.isfinite()), spared)
         own = model.network.tokens.answers[[*tail, *rivals]] @ query
         loss = model._tail_loss(link[None], np.random.default_rng(0))
         assert loss.item() == pytest.approx(-own.log_softmax(dim=0)[0].item(), rel=1e-4)
