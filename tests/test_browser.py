@@ -85,7 +85,7 @@ def test_pick_a_disease_see_its_graph_and_download_the_ranking(page, address, st
 
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     with page.expect_download() as download:
-        page.get_by_role("button", name="as CSV").last.click()
+        page.get_by_role("button", name="Download these").last.click()
     assert download.value.path().read_bytes() == to_csv_file(table)
 
     page.get_by_text("The sequence, as one line").last.click()
