@@ -130,6 +130,10 @@ class Graph:
         heads, relations, tails = edges.T
         return np.concatenate([edges, np.column_stack([tails, self.reverse[relations], heads])])
 
+    def one_way(self, edges: Ints, backwards: Bools | Ints) -> Ints:
+        """Each edge as (source, directed relation, target), read from its tail where `backwards`."""
+        return self.both_ways(edges)[np.arange(len(edges)) + len(edges) * backwards]
+
     def relations_between(self, heads: Ints, tails: Ints) -> Bools:
         """[pair, directed relation]: the links from each head to its tail."""
         relations = np.tile(np.arange(self.directed_count), len(heads))

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from kg_core.arrays import Floats, Ints
-from kg_core.evaluation import Metrics, draw_links, linked_in_training, summarise
+from kg_core.evaluation import Metrics, by_question, draw_links, linked_in_training, summarise
 from kg_core.graph import Graph, Part
 from kg_core.progress import Progress, silent
 from kg_core.ranker import RelationRanker
@@ -24,15 +24,13 @@ def evaluate_relations(
 ) -> Metrics:
     """The ranker's metrics, with those of the types baseline on the same links under `types`."""
     links, fair = draw_links(graph, part, sample)
-    kinds, asked = graph.entities.kind_codes, {}
-    for topic in graph.topics:
-        ends = graph.entities.of_kind(*topic.kinds)[links[:, ::2]].all(axis=1)
-        ends &= kinds[links[:, 0]] != kinds[links[:, 2]]
-        asked[" and ".join(topic.kinds)] = ends & np.isin(links[:, 1], graph.relations_of(topic))
+    known, directed, asked = graph.up_to(part), by_question(graph, links), {}
+    for first, second in (topic.kinds for topic in graph.topics):
+        asked[f"{first} and {second}"] = directed[f"{first} to {second}"] | directed[f"{second} to {first}"]
     unlinked, total = fair & ~linked_in_training(graph, links), len(graph.part(part))
 
     def measure(own: RelationRanker) -> Metrics:
-        ranks = relation_ranks(own, graph.up_to(part), links, filtered=filtered, progress=progress)
+        ranks = relation_ranks(own, known, links, filtered=filtered, progress=progress)
         return summarise(ranks[fair], links[fair, 0]) | {
             "questions": {name: summarise(ranks[rows], links[rows, 0]) for name, rows in asked.items()},
             "unlinked": summarise(ranks[unlinked], links[unlinked, 0]),

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from kg_core.arrays import Ints
 from kg_core.errors import UserError
@@ -85,6 +85,12 @@ def fit(
     if best_state is not None:
         learner.load_state_dict(best_state)
     return history
+
+
+def rate_groups(model: nn.Module, tables: list[nn.Parameter], rate: float) -> list[dict[str, Any]]:
+    """An optimiser's groups: the embedding tables at their own rate, and the rest of the model."""
+    rest = [parameter for parameter in model.parameters() if all(parameter is not table for table in tables)]
+    return [{"params": tables, "lr": rate}, {"params": rest}]
 
 
 def _step(learner: Learner, optimiser: torch.optim.Optimizer, links: Ints, rng: np.random.Generator) -> float:

@@ -27,7 +27,7 @@ def hold_out_entities(
     unseen = eligible & (rng.random(len(eligible)) < share)
     at_head, at_tail = unseen[graph.edges[:, 0]], unseen[graph.edges[:, 2]]
     touching, single = at_head | at_tail, np.flatnonzero(at_head != at_tail)
-    outward = graph.both_ways(graph.edges[single])[np.arange(len(single)) + len(single) * at_tail[single]]
+    outward = graph.one_way(graph.edges[single], at_tail[single])
     # By neighbour, not by edge, so that no context edge joins a pair that is asked about.
     pairs, pair_of = np.unique(outward[:, ::2], axis=0, return_inverse=True)
     counts = np.bincount(pairs[:, 0])

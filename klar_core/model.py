@@ -1,7 +1,6 @@
 """KLaR put together for training."""
 
 import math
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +12,7 @@ from kg_core.device import as_index
 from kg_core.graph import Graph
 from kg_core.negatives import Batch, NegativeSampler
 from kg_core.objectives import answer_scores, rival_scores, softmax_losses
+from kg_core.training import rate_groups
 from kg_core.vectors import kind_penalty, principal_components
 from klar_core import losses
 from klar_core.attention import RelationalAttention
@@ -117,13 +117,7 @@ class Klar(nn.Module):
 
     def optimiser(self) -> torch.optim.Optimizer:
         tables = [self.embeddings, self.decoder.own, self.decoder.shared]
-        rest = [
-            parameter for parameter in self.parameters() if all(parameter is not table for table in tables)
-        ]
-        groups: list[dict[str, Any]] = [
-            {"params": tables, "lr": self.settings.embedding_rate},
-            {"params": rest},
-        ]
+        groups = rate_groups(self, tables, self.settings.embedding_rate)
         return torch.optim.Adam(groups, lr=self.settings.learning_rate, betas=(0.9, 0.99), fused=True)
 
     @torch.no_grad()

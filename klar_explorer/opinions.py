@@ -10,6 +10,7 @@ from kg_core.arrays import Floats, Ints
 from klar_explorer.consensus import CONSENSUS_PARTS
 from klar_explorer.meaning import places
 
+OPINION_COLUMNS = [*(f"{name}_rank" for name in CONSENSUS_PARTS), "agreement"]
 AGREEMENT_TOP = 50
 AGREEMENT_MEANING = (
     f"How many of the models would each have put it in their own top {AGREEMENT_TOP}. They learned from the "
@@ -19,20 +20,15 @@ AGREEMENT_MEANING = (
 
 def opinion_columns(scores: Mapping[str, Floats], candidates: Ints, pool: Ints) -> dict[str, ExtensionArray]:
     """From each model's score of every entity. A column is empty where no model gave an opinion."""
-    ranks, votes = {}, []
+    columns, votes = {}, []
     for name, own in scores.items():
-        ranks[name] = places(own[candidates], own[pool])
+        columns[f"{name}_rank"] = places(own[candidates], own[pool])
         # Beating the first one left out, so that a long tie for a good rank wins no vote.
         left_out = (
             np.partition(-own[pool], AGREEMENT_TOP)[AGREEMENT_TOP] if len(pool) > AGREEMENT_TOP else np.inf
         )
         votes.append(-own[candidates] < left_out)
-    columns = {f"{name}_rank": ranks.get(name) for name in CONSENSUS_PARTS}
-    columns["agreement"] = np.sum(votes, axis=0) if len(votes) > 1 else None
-    empty = np.ones(len(candidates), dtype=bool)
-    return {
-        name: pd.arrays.IntegerArray(
-            np.asarray(empty if own is None else own, dtype=np.int64), empty & (own is None)
-        )
-        for name, own in columns.items()
-    }
+    if len(votes) > 1:
+        columns["agreement"] = np.sum(votes, axis=0)
+    empty = np.full(len(candidates), np.nan)
+    return {name: pd.array(columns.get(name, empty), dtype="Int64") for name in OPINION_COLUMNS}

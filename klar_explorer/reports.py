@@ -3,8 +3,8 @@
 import pandas as pd
 
 from kg_core.evaluation import HITS_AT, Metrics
-from klar_explorer.consensus import CONSENSUS_PARTS
 from klar_explorer.explanation import Explanation
+from klar_explorer.opinions import OPINION_COLUMNS
 from klar_explorer.terminal import print_table
 
 _HITS = [f"hits@{k}" for k in HITS_AT]
@@ -13,14 +13,13 @@ ENRICHMENT_MEANING = (
     "known link. It is recovery of known links, not a hit rate at the bench."
 )
 _SHARES_PRINTED = 12
-_OPINIONS = [*(f"{name}_rank" for name in CONSENSUS_PARTS), "agreement"]
 
 
 def print_predictions(table: pd.DataFrame, *, title: str) -> None:
     columns = ["rank", "candidate_name", "candidate_id", "score", "percentile", "enrichment", "degree_rank"]
     opinions = [
         ", ".join(f"{name.removesuffix('_rank')} {value}" for name, value in own.items())
-        for own in table[_OPINIONS].dropna(axis=1).to_dict("index").values()
+        for own in table[OPINION_COLUMNS].dropna(axis=1).to_dict("index").values()
     ]
     remarks = table[["best_path", "known_links", "caution"]].assign(ranks=opinions).to_numpy().tolist()
     rows = [

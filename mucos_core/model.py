@@ -1,7 +1,6 @@
 """MuCoS put together for training."""
 
 import math
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +12,7 @@ from kg_core.device import as_index
 from kg_core.graph import Graph
 from kg_core.negatives import NegativeSampler
 from kg_core.objectives import softmax_losses
+from kg_core.training import rate_groups
 from mucos_core.contexts import Contexts, Hidden
 from mucos_core.network import Network
 from mucos_core.ranker import MucosRanker
@@ -65,9 +65,7 @@ class Mucos(nn.Module):
         return shares.dot(softmax_losses(batch, queries, answers, rivals)) + self.settings.penalty * sizes
 
     def _from_either_end(self, links: Ints, rng: np.random.Generator) -> Ints:
-        return self.graph.both_ways(links)[
-            np.arange(len(links)) + len(links) * rng.integers(2, size=len(links))
-        ]
+        return self.graph.one_way(links, rng.integers(2, size=len(links)))
 
     def _with_siblings(self, asked: Ints, rng: np.random.Generator) -> tuple[Ints, Floats]:
         """One sequence can teach many links, so some of a query's other answers join the drawn one.
@@ -90,11 +88,8 @@ class Mucos(nn.Module):
         return (graph.signature.sum(axis=0) > 1)[first, second] / np.sqrt(np.bincount(groups)[groups])
 
     def optimiser(self) -> torch.optim.Optimizer:
-        settings, tables = self.settings, list(self.network.tokens.parameters())
-        rest = [
-            parameter for parameter in self.parameters() if all(parameter is not table for table in tables)
-        ]
-        groups: list[dict[str, Any]] = [{"params": tables, "lr": settings.embedding_rate}, {"params": rest}]
+        settings = self.settings
+        groups = rate_groups(self, list(self.network.tokens.parameters()), settings.embedding_rate)
         return torch.optim.AdamW(
             groups, lr=settings.learning_rate, betas=(0.9, settings.adam_beta2), fused=True
         )

@@ -1,5 +1,7 @@
 """BERT with its two classification heads."""
 
+from functools import cached_property
+
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
@@ -31,7 +33,12 @@ class Network(nn.Module):
         self.relation_head = nn.Linear(self.tokens.pooled_width, graph.directed_count)
         nn.init.zeros_(self.relation_head.weight)
         nn.init.zeros_(self.relation_head.bias)
-        self.types = TypesRanker(graph)
+        self._graph = graph
+
+    @cached_property
+    def types(self) -> TypesRanker:
+        """Counted on first use, since it reads every edge and ranking tails does not need it."""
+        return TypesRanker(self._graph)
 
     def tail_queries(self, sequences: Sequences) -> Tensor:
         """[sequence, width], whose product with `tokens.answers` is the logits."""

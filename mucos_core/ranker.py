@@ -45,30 +45,24 @@ class MucosRanker:
                 for rows in _passes(len(entities))
             ]
         )
+        return self._logits(queries, relations)
+
+    def _logits(self, queries: Tensor, relations: Ints) -> Tensor:
         penalty = self._kind_penalty.index_select(0, as_index(relations, queries.device))
         return penalty.addmm_(queries, self.network.tokens.answers.T)
 
     @torch.no_grad()
     def score_with_known(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
         """As `score`, but a known answer whose edge shows in the context is scored again without it."""
-        scores = self.score(evidence, entities, relations)
-        rows, answers = self._showing_answers(evidence, entities, relations)
+        whole = self.sequences(evidence, entities, relations)
+        scores = self._logits(self.network.tail_queries(whole), relations)
+        rows, answers = _showing_answers(whole, evidence, entities, relations)
         if len(rows):
             read = self.sequences(evidence, entities[rows], relations[rows], answers)
             rows_at, answers_at = as_index(rows, scores.device), as_index(answers, scores.device)
             logits = (self.network.tail_queries(read) * self.network.tokens.answers[answers_at]).sum(dim=1)
             scores[rows_at, answers_at] = logits.masked_fill(scores[rows_at, answers_at].isinf(), -torch.inf)
         return scores
-
-    def _showing_answers(self, evidence: Graph, entities: Ints, relations: Ints) -> tuple[Ints, Ints]:
-        """(query, known answer) for each edge without which the query's sequence would differ."""
-        read = self.sequences(evidence, entities, relations)
-        by_own_relation = read.links[np.arange(len(read.rows)), relations[read.rows]]
-        sampled = by_own_relation & (read.roles == Role.HEAD_NEIGHBOUR)
-        # An only answer shows even when it is not sampled, by putting its relation in the context.
-        only = np.flatnonzero(evidence.adjacency.counts[entities, relations] == 1)
-        _, only_answers = evidence.adjacency.answers(entities[only], relations[only])
-        return np.r_[read.rows[sampled], only], np.r_[read.symbols[sampled], only_answers]
 
     @torch.no_grad()
     def score_relations(self, evidence: Graph, heads: Ints, tails: Ints) -> Tensor:
@@ -106,6 +100,16 @@ class MucosRanker:
         network = Network(graph, settings, BertShape(*arrays["shape"].tolist()), tokenizer)
         network.load_state_dict(state_from(arrays, _NETWORK) | {_ANSWERS: dequantise(arrays, device)})
         return cls(network.to(device).eval(), graph, settings)
+
+
+def _showing_answers(read: Sequences, evidence: Graph, entities: Ints, relations: Ints) -> tuple[Ints, Ints]:
+    """(query, known answer) for each edge without which the query's sequence would differ."""
+    by_own_relation = read.links[np.arange(len(read.rows)), relations[read.rows]]
+    sampled = by_own_relation & (read.roles == Role.HEAD_NEIGHBOUR)
+    # An only answer shows even when it is not sampled, by putting its relation in the context.
+    only = np.flatnonzero(evidence.adjacency.counts[entities, relations] == 1)
+    _, only_answers = evidence.adjacency.answers(entities[only], relations[only])
+    return np.r_[read.rows[sampled], only], np.r_[read.symbols[sampled], only_answers]
 
 
 def _passes(count: int) -> list[slice]:
