@@ -12,7 +12,7 @@ from kg_core.evaluation import evaluate
 from klar_core.ablations import ABLATIONS
 from klar_explorer.fitting import embed_walks, fit_klar
 from klar_explorer.plan import Plan, plan_training
-from klar_explorer.reports import with_interval
+from klar_explorer.printing import with_interval
 from klar_explorer.terminal import notify, print_table
 
 Steps = Annotated[int | None, typer.Option(min=1, help="Training steps. By default, the graph's preset.")]

@@ -10,14 +10,14 @@ import numpy as np
 import typer
 
 from kg_core.degree import DegreeRanker
-from kg_core.evaluation import Metrics, by_question, summarise
+from kg_core.evaluation import Metrics, by_question, slices_of, summarise
 from kg_core.graph import Graph, Part
 from kg_core.ranks import link_ranks
 from kg_core.splits import split_edges
 from klar_explorer.checkpoints import find_checkpoint
 from klar_explorer.models import Model, ModelStore
 from klar_explorer.plan import Plan, plan_training
-from klar_explorer.reports import slices_of, with_interval
+from klar_explorer.printing import with_interval
 from klar_explorer.terminal import print_table, progress_bars
 from klar_explorer.training import fit_model, train
 

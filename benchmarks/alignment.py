@@ -12,12 +12,9 @@ import plotly.express as px
 import typer
 from ablations import Steps, Width, shortened
 
-from klar_core.alignment import measure_alignment
+from klar_core.alignment import ALIGNED_ENTITIES, RECALL_AT, measure_alignment
 from klar_explorer.fitting import embed_walks, fit_klar
 from klar_explorer.terminal import print_table
-
-ENTITIES = 2000
-RECALL_AT = (1, 5, 10)
 
 
 def main(
@@ -28,7 +25,7 @@ def main(
 ) -> None:
     plan, rng = shortened(graph, steps=steps, width=width), np.random.default_rng(0)
     text = embed_walks(plan)
-    entities = rng.permutation(len(text))[:ENTITIES]
+    entities = rng.permutation(len(text))[:ALIGNED_ENTITIES]
     rows, similarities = [], []
     # The control is trained afresh with each entity given another's text.
     for label, own in {"own text": text, "shuffled text": rng.permutation(text)}.items():

@@ -9,7 +9,7 @@ import typer
 
 from kg_core.evaluation import evaluate
 from klar_explorer.plan import plan_training
-from klar_explorer.reports import describe_protocol, print_metrics
+from klar_explorer.printing import describe_protocol, print_metrics
 from klar_explorer.terminal import progress_bars
 from klar_explorer.training import fit_model
 

@@ -17,7 +17,7 @@ from kg_core.graph import Part
 from kg_core.ranks import link_ranks
 from kg_core.unseen import hold_out_entities
 from klar_explorer.plan import plan_training
-from klar_explorer.reports import with_interval
+from klar_explorer.printing import with_interval
 from klar_explorer.terminal import print_table, progress_bars
 from klar_explorer.training import fit_model
 

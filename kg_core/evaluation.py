@@ -105,6 +105,18 @@ def summarise(ranks: Floats, askers: Ints) -> Metrics:
     return means | {"queries": len(ranks), "intervals": dict(zip(names, bounds.T.tolist(), strict=True))}
 
 
+def slices_of(metrics: Metrics) -> dict[str, Metrics]:
+    """The slices that matter most, leaving out the empty ones."""
+    labels = {
+        "tail": "tails",
+        "head": "heads",
+        "unlinked": "unlinked pairs",
+        "low_degree": "low-degree answers",
+    }
+    slices = {"all": metrics} | {label: metrics[key] for key, label in labels.items() if key in metrics}
+    return {name: own for name, own in (slices | metrics.get("questions", {})).items() if own["queries"]}
+
+
 def linked_in_training(graph: Graph, links: Ints) -> Bools:
     def pairs(edges: Ints) -> Ints:
         heads, _, tails = edges.astype(np.int64).T

@@ -121,6 +121,11 @@ class Graph:
         relation = self.relations[directed % len(self.relations)]
         return relation.forward if directed < len(self.relations) else relation.backward or relation.forward
 
+    def as_stored(self, source: int, directed: int, target: int) -> tuple[int, int, int]:
+        """The edge as (head, relation, tail), whichever way it was walked."""
+        relation, head, tail = min((directed, source, target), (int(self.reverse[directed]), target, source))
+        return head, relation, tail
+
     def details(self, source: int, directed: int, target: int) -> dict[str, str]:
         backwards = (target, int(self.reverse[directed]), source)
         return self.edge_details.get((source, directed, target)) or self.edge_details.get(backwards, {})
@@ -133,6 +138,10 @@ class Graph:
     def one_way(self, edges: Ints, backwards: Bools | Ints) -> Ints:
         """Each edge as (source, directed relation, target), read from its tail where `backwards`."""
         return self.both_ways(edges)[np.arange(len(edges)) + len(edges) * backwards]
+
+    def links_between(self, source: int, target: int) -> list[int]:
+        """The directed relations from the one to the other."""
+        return np.flatnonzero(self.relations_between(np.array([source]), np.array([target]))).tolist()
 
     def relations_between(self, heads: Ints, tails: Ints) -> Bools:
         """[pair, directed relation]: the links from each head to its tail."""

@@ -1,8 +1,10 @@
 """Finds the most specific short paths between two entities."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from kg_core.arrays import Floats, Ints, expand
+from kg_core.arrays import Floats, Ints, descending_order, expand
 from kg_core.graph import Graph
 from kg_core.metapaths import step_weights
 from kg_core.paths import Path
@@ -23,8 +25,13 @@ class PathFinder:
         self._firsts, self._second_relations, self._further, second_weights = self._steps(self._nearer)
         self._weights = weights[order][self._firsts] * second_weights
 
-    def paths_to(self, target: int, *, limit: int) -> list[Path]:
-        """The heaviest path of each sequence of relations, then the next heaviest of each, and so on."""
+    def paths_to(
+        self, target: int, *, limit: int, through: int | None = None, besides: Sequence[Sequence[int]] = ()
+    ) -> list[Path]:
+        """The heaviest path of each sequence of relations, then the next heaviest of each, and so on.
+
+        `besides` are sequences of relations to leave out.
+        """
         graph = self._graph
         _, back_relations, before, back_weights = self._steps(np.array([target]))
         # A two-step path ends in a step that goes nowhere, so that both lengths are handled as one.
@@ -34,6 +41,9 @@ class PathFinder:
         counts = np.bincount(before, minlength=len(graph.entities))
         meeting = np.flatnonzero(counts.astype(bool)[self._further])
         meeting = meeting[self._nearer[self._firsts[meeting]] != target]
+        if through is not None:
+            passed = (self._nearer[self._firsts[meeting]] == through) | (self._further[meeting] == through)
+            meeting = meeting[passed]
         rows, offsets = expand(counts[self._further[meeting]])
         seconds = meeting[rows]
         lasts = by_entity[(np.cumsum(counts) - counts)[self._further[seconds]] + offsets]
@@ -42,8 +52,12 @@ class PathFinder:
         relations = np.column_stack(
             [self._first_relations[firsts], self._second_relations[seconds], last_relations[lasts]]
         )
-        heaviest = np.argsort(-self._weights[seconds] * last_weights[lasts], kind="stable")[: 200 * limit]
-        metapaths = np.unique(relations[heaviest], axis=0, return_inverse=True)[1]
+        digits = (graph.directed_count + 1) ** np.arange(3)[::-1]
+        forms = relations @ digits
+        wanted = np.flatnonzero(~np.isin(forms, [digits @ [*own, -1, -1][:3] for own in besides]))
+        weights = self._weights[seconds[wanted]] * last_weights[lasts[wanted]]
+        heaviest = wanted[descending_order(weights)[: 200 * limit]]
+        metapaths = np.unique(forms[heaviest], return_inverse=True)[1]
         turns = np.empty(len(heaviest), dtype=int)
         turns[np.argsort(metapaths, kind="stable")] = expand(np.bincount(metapaths))[1]
         paths = []

@@ -9,3 +9,10 @@ class Progress(Protocol):
 
 def silent(stage: str, done: int, total: int, note: str = "") -> None:
     """The Progress that reports nothing."""
+
+
+def labelled(progress: Progress, label: str) -> Progress:
+    def report(stage: str, done: int, total: int, note: str = "") -> None:
+        progress(f"{label}: {stage}", done, total, note)
+
+    return report

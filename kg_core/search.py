@@ -43,24 +43,40 @@ class NameIndex:
 
     def exact(self, text: str) -> list[int]:
         """The entities that the text can fairly be taken to mean."""
-        if (own := self._entities.find(text.strip())) is not None:
-            return [own]
-        if not (term := normalise_one(text)):
+        term = normalise_one(text)
+        return [match.entity for match in self._settle(text, term, self._equal_rows(term).tolist(), None)]
+
+    def exact_all(self, texts: list[str], among: Bools | None = None) -> list[list[Match]]:
+        """As `exact`, for many texts in one pass, as if the graph had only the entities marked in `among`."""
+        terms = normalise(texts)
+        rows = _true_rows(pc.is_in(self._terms, terms))
+        by_term: dict[str, list[int]] = {}
+        for row, term in zip(rows.tolist(), self._terms.take(rows).to_pylist(), strict=True):
+            by_term.setdefault(term, []).append(row)
+        return [
+            self._settle(text, term, by_term.get(term, []), among)
+            for text, term in zip(texts, terms.to_pylist(), strict=True)
+        ]
+
+    def _settle(self, text: str, term: str, rows: list[int], among: Bools | None) -> list[Match]:
+        entities, text = self._entities, text.strip()
+        if (own := entities.find(text)) is not None and (among is None or among[own]):
+            return [Match(own, text, exact=True)]
+        if not term:
             return []
-        entities = self._entities
-        rows = self._equal_rows(term)
-        found = set(self._owners[rows].tolist())
+        rows = [row for row in rows if among is None or among[self._owners[row]]]
+        found = {int(self._owners[row]): self._spellings[row] for row in rows[::-1]}
         # A gene's symbol outranks another gene's former symbol, and "(+)-X" as typed outranks "(-)-X".
-        named = set(self._owners[rows[self._sources[rows] == _NAME]].tolist())
-        literal = {entity for entity in named if entities.names[entity].casefold() == text.strip().casefold()}
+        named = {int(self._owners[row]) for row in rows if self._sources[row] == _NAME}
+        literal = {entity for entity in named if entities.names[entity].casefold() == text.casefold()}
         for better in (named, literal):
             kinds = {entities.kinds[entity] for entity in better}
-            found = {entity for entity in found if entity in better or entities.kinds[entity] not in kinds}
+            found = {own: found[own] for own in found if own in better or entities.kinds[own] not in kinds}
         if not any(self._diseases[entity] for entity in found):
-            found |= set(self._common_disease(term))
+            found |= {own: text for own in self._common_disease(term) if among is None or among[own]}
         if any(self._diseases[entity] for entity in found):  # then not also its namesake symptom or pathway
-            found = {entity for entity in found if entities.kinds[entity] in MAIN_KINDS}
-        return sorted(found)
+            found = {own: found[own] for own in found if entities.kinds[own] in MAIN_KINDS}
+        return [Match(entity, found[entity], exact=True) for entity in sorted(found)]
 
     def suggest(self, text: str, *, limit: int = 10, among: Bools | None = None) -> list[Match]:
         """Exact matches, then names that hold the words, broader names, and near spellings."""

@@ -1,13 +1,19 @@
 """How well an entity's structural view finds its own text (the paper's figure 2)."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from kg_core.arrays import Floats, Ints
-from klar_core.model import Klar
+
+if TYPE_CHECKING:
+    from klar_core.model import Klar
+
+ALIGNED_ENTITIES = 2000
+RECALL_AT = (1, 5, 10)
 
 
 @dataclass(frozen=True)
@@ -21,14 +27,14 @@ class Alignment:
 
 
 @torch.no_grad()
-def measure_alignment(model: Klar, entities: Ints) -> Alignment:
+def measure_alignment(model: "Klar", entities: Ints) -> Alignment:
     """Among `entities`, given in random order. A tie counts against the model."""
     fused = model.eval().encode(entities)
     similarity = (functional.normalize(fused.structure) @ functional.normalize(fused.text).T).cpu().numpy()
-    matched = similarity.diagonal()
+    matched = similarity.diagonal().copy()
     return Alignment(
         text_ranks=(similarity >= matched[:, None]).sum(axis=1),
         structure_ranks=(similarity >= matched).sum(axis=0),
         matched=matched,
-        mismatched=np.roll(similarity, -1, axis=1).diagonal(),
+        mismatched=np.roll(similarity, -1, axis=1).diagonal().copy(),
     )

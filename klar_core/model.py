@@ -1,6 +1,7 @@
 """KLaR put together for training."""
 
 import math
+from typing import cast
 
 import numpy as np
 import torch
@@ -123,14 +124,30 @@ class Klar(nn.Module):
     @torch.no_grad()
     def ranker(self) -> KlarRanker:
         """Encode every entity from all its training neighbours."""
-        entities = np.arange(len(self.graph.entities))
-        passes = [
-            self.encode(part)
-            for part in np.array_split(entities, math.ceil(len(entities) / _ENTITIES_PER_PASS))
-        ]
+        passes = [self.encode(part) for part in self._passes()]
         return KlarRanker(
             vectors=torch.cat([fused.vectors for fused in passes]),
             gates=torch.cat([fused.gate.mean(dim=1) for fused in passes]).cpu().numpy(),
             decoder=self.decoder,
             kind_penalty=kind_penalty(self.graph, self.embeddings.device),
         )
+
+    @torch.no_grad()
+    def attention(self) -> Floats:
+        """The last layer's α at each position of the training adjacency."""
+        adjacency, weights = self.graph.adjacency, []
+        for part in self._passes():
+            *earlier, last = neighbourhood(
+                adjacency, part, hops=len(self.layers), device=self.embeddings.device
+            )
+            states: Tensor = self.embeddings
+            for layer, hop in zip(self.layers, earlier, strict=False):
+                states = layer(states, hop)
+            # A hop's edges go by relation and then receiver; the adjacency's by receiver and then relation.
+            order = last.edge_receivers.argsort(stable=True)
+            weights.append(cast(RelationalAttention, self.layers[-1]).edge_weights(states, last)[order])
+        return torch.cat(weights).cpu().numpy()
+
+    def _passes(self) -> list[Ints]:
+        count = len(self.graph.entities)
+        return np.array_split(np.arange(count), math.ceil(count / _ENTITIES_PER_PASS))

@@ -25,21 +25,29 @@ class KlarRanker:
 
     @torch.no_grad()
     def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
-        heads, directed, routing = self._route(entities, relations)
+        return self.score_routed(entities, relations, self.route(entities, relations))
+
+    @torch.no_grad()
+    def route(self, entities: Ints, relations: Ints) -> Routing:
+        return self.decoder.route(*self._inputs(entities, relations))
+
+    @torch.no_grad()
+    def score_routed(self, entities: Ints, relations: Ints, routing: Routing) -> Tensor:
+        """[query, entity], by whichever experts `routing` names."""
+        heads, directed = self._inputs(entities, relations)
         queries = heads * self.decoder.mixture(directed, routing)
         return self.kind_penalty.index_select(0, directed).addmm_(queries, self.vectors.T)
 
     @torch.no_grad()
     def expert_shares(self, entities: Ints, relations: Ints, candidate: int) -> tuple[Routing, Tensor]:
         """The routing, and π_k E_k for each chosen expert: [query, K], whose rows add up to the scores."""
-        heads, directed, routing = self._route(entities, relations)
+        (heads, directed), routing = self._inputs(entities, relations), self.route(entities, relations)
         products = (heads * self.vectors[candidate])[:, None] * self.decoder.expert_vectors(directed, routing)
         return routing, routing.weights * products.sum(dim=2)
 
-    def _route(self, entities: Ints, relations: Ints) -> tuple[Tensor, Tensor, Routing]:
+    def _inputs(self, entities: Ints, relations: Ints) -> tuple[Tensor, Tensor]:
         device = self.vectors.device
-        heads, directed = self.vectors[as_index(entities, device)], as_index(relations, device)
-        return heads, directed, self.decoder.route(heads, directed)
+        return self.vectors[as_index(entities, device)], as_index(relations, device)
 
     def to_arrays(self) -> Arrays:
         decoder = state_arrays(self.decoder.state_dict(), _DECODER)

@@ -1,14 +1,16 @@
 """One query's scores, as the sum of what each model and each metapath gave."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from kg_core.arrays import Floats, Ints
+from kg_core.arrays import Floats, Ints, descending_order
 from kg_core.best_paths import best_along, best_of_shortest
 from kg_core.graph import Graph
 from kg_core.metapaths import Metapath
+from kg_core.pair_paths import paths_along
 from kg_core.path_ranker import counter_for
 from kg_core.paths import Path
 from klar_explorer.consensus import ConsensusRanker
@@ -21,6 +23,11 @@ class Term(NamedTuple):
     model: str
     relation: int
     metapath: Metapath | None = None
+
+
+class Counted(NamedTuple):
+    path: Path
+    contribution: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +65,32 @@ class Breakdown:
 
     def paths_of(self, term: Term, candidates: Ints) -> dict[int, Path]:
         return best_along(self.graph, self.entity, candidates, term.metapath) if term.metapath else {}
+
+    def counted_paths(self, candidate: int, limit: int | None, through: int | None = None) -> list[Counted]:
+        """The paths that raised its score most. A metapath's share is split among its paths by weight."""
+        shares = self.shares_of(np.array([candidate]))[:, 0].tolist()
+        totals: dict[Metapath, float] = defaultdict(float)
+        for term, share in zip(self.terms, shares, strict=True):
+            if term.metapath and share:
+                totals[term.metapath] += share
+        # A form can count twice, plain and through look-alikes; its paths are the same, in the same order.
+        by_form: dict[tuple[int, ...], tuple[Ints, Floats]] = {}
+        for metapath, share in totals.items():
+            entities, weights = paths_along(self.graph, self.entity, candidate, metapath)
+            earlier = by_form.get(metapath.relations, (entities, 0.0))[1]
+            by_form[metapath.relations] = entities, earlier + share * weights / weights.sum()
+        found = []
+        for relations, (entities, parts) in by_form.items():
+            rows = (
+                np.arange(len(parts))
+                if through is None
+                else np.flatnonzero((entities == through).any(axis=1))
+            )
+            found += [
+                Counted(Path(tuple(entities[row].tolist()), relations), float(parts[row]))
+                for row in rows[descending_order(parts[rows])[:limit]]
+            ]
+        return sorted(found, key=lambda own: -own.contribution)[:limit]
 
     def _gains(self, candidates: Ints) -> Floats:
         return self.shares_of(candidates) * np.array([[term.metapath is not None] for term in self.terms])

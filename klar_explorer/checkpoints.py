@@ -10,11 +10,16 @@ from kg_core.errors import UserError
 from kg_core.graph import Graph
 from kg_core.locations import BUNDLE, home
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 TRAINED_MODELS = ("consensus", "klar", "mucos", "paths", "complex")
 SHIPPED = BUNDLE / "checkpoints"
 # What each earlier format's record lacks.
-_ADDED_SINCE: dict[int, dict[str, Any]] = {1: {"model": "klar", "parts": {}}, FORMAT_VERSION: {}}
+_ADDED_SINCE: dict[int, dict[str, Any]] = {
+    1: {"model": "klar", "parts": {}, "insight_digest": ""},
+    2: {"insight_digest": ""},
+    FORMAT_VERSION: {},
+}
+INSIGHT = "insight."  # starts the names of arrays that explain the model and have no part in its scores
 
 
 class NotTrainedError(UserError):
@@ -28,7 +33,8 @@ class Record:
     model: str
     graph: str
     fingerprint: str
-    digest: str  # of the arrays
+    digest: str  # of the arrays that score
+    insight_digest: str  # of the rest; empty if there are none
     parts: dict[str, str]  # the digests of the other checkpoints that it is served with, by model
     preset: str
     seed: int
@@ -45,11 +51,12 @@ class Record:
         return f"{self.model}-{self.digest[:8]}"
 
 
-def digest_arrays(arrays: Arrays) -> str:
+def digest_arrays(arrays: Arrays, *, insight: bool = False) -> str:
     digest = hashlib.sha256()
-    for name in sorted(arrays):
+    names = sorted(name for name in arrays if name.startswith(INSIGHT) == insight)
+    for name in names:
         digest.update(name.encode() + arrays[name].tobytes())
-    return digest.hexdigest()
+    return digest.hexdigest() if names else ""
 
 
 def trained_path(graph_name: str, model: str) -> Path:
@@ -76,7 +83,11 @@ def load_checkpoint(path: Path, graph: Graph, model: str) -> tuple[Arrays, Recor
     if (version := stored.pop("format_version", 0)) not in _ADDED_SINCE:
         raise UserError(f"{path} is not in a format that this release reads. Upgrade KLaR Explorer.")
     stored = _ADDED_SINCE[version] | stored
-    if set(stored) != {field.name for field in fields(Record)} or stored["digest"] != digest_arrays(arrays):
+    if (
+        set(stored) != {field.name for field in fields(Record)}
+        or stored["digest"] != digest_arrays(arrays)
+        or stored["insight_digest"] != digest_arrays(arrays, insight=True)
+    ):
         raise UserError(f"{path} is damaged. {retrain}")
     if stored["model"] != model:
         raise UserError(f"{path} holds a {stored['model']} model. {retrain}")

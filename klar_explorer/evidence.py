@@ -51,13 +51,25 @@ class TrackRecord:
 
 def track_records(model: Model, entity: int, question: Question) -> tuple[TrackRecord, TrackRecord] | None:
     """The model's and popularity's, on the same test links."""
-    if model.record is None:
+    if model.record is None or not model.record.metrics:
         return None
     metrics = model.record.metrics
     own, popularity = (
         _track_record(metrics[name], model.graph, entity, question) for name in (model.name, "degree")
     )
     return (own, popularity) if own and popularity else None
+
+
+def describe_track_record(model: Model, entity: int, question: Question) -> str:
+    """Empty where nothing was measured."""
+    if (records := track_records(model, entity, question)) is None:
+        return ""
+    own, popularity = records
+    return (
+        f"Over all queries of this question, the model put {own.hits_at_10:.0%} of {own.links:,} hidden "
+        f"known links in its top 10; ranking by popularity put {popularity.hits_at_10:.0%} there. Like the "
+        "enrichment, that is recovery of known links, not a hit rate at the bench."
+    )
 
 
 def popularity_warning(model: Model, entity: int, question: Question) -> str:

@@ -1,54 +1,82 @@
 """Why a candidate scored as it did, and how the graph connects it to the query."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from kg_core.builtin.source import GraphSource
+from kg_core.errors import UserError
+from kg_core.graph import Graph
 from kg_core.path_finder import PathFinder
 from kg_core.paths import Path
-from klar_core.ranker import KlarRanker
-from klar_core.walks import walk_sentences
-from klar_explorer import sampled_context
-from klar_explorer.breakdown import Term
-from klar_explorer.checkpoints import Record
-from klar_explorer.consensus import ConsensusRanker
-from klar_explorer.ranking import SCORE_DECIMALS, Ranking
+from klar_explorer import klar_reading, path_tables, sampled_context
+from klar_explorer.breakdown import Counted
+from klar_explorer.columns import SCORE_DECIMALS, candidate_table
+from klar_explorer.klar_reading import EntityView
+from klar_explorer.links import pubmed_search
+from klar_explorer.models import Model, ModelStore
+from klar_explorer.picture import Picture
+from klar_explorer.ranking import Ranking
+from klar_explorer.subgraph import pair_picture
 
 PATHS_LISTED = 8
-_EXPERT_COLUMNS = ["relation", "relation_weight", "model_weight", "expert", "routing_weight", "share"]
+_PATHS_DRAWN = 5
+COUNTED_PATHS_LISTED = 25
+_PLAIN = "question model score rank status ranks known_links paths sequences pubmed_search"
+_TABLES = "shares counted_paths experts attended context context_paths sources"
 
 
-@dataclass(frozen=True)
-class EntityView:
-    """One entity, and what KLaR read of it, if KLaR had a part in the score."""
-
-    id: str
-    name: str
-    walks: list[str]  # the sentences that were embedded
-    gate: float | None  # the mean weight on structure; the rest is on text
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Explanation:
-    question: str
-    model: str
-    query: EntityView
-    candidate: EntityView
-    score: float
-    rank: int | None  # among the candidates shown; None if it is hidden
-    known_links: list[str]
-    paths: list[str]  # context: short paths of any form, whether or not the score counts them
-    shares: pd.DataFrame  # model, relation, metapath, meaning, best_path, share; they sum to the score
-    experts: pd.DataFrame  # their shares sum to KLaR's
-    ranks: dict[str, int]  # by each trained part of the consensus on its own
-    context: pd.DataFrame  # what MuCoS read: relation, part, id, name, linked_by, density
+    """Each part is worked out when it is first read. A pair that no question covers has only context."""
+
+    graph: Graph = field(repr=False)
+    source: GraphSource = field(repr=False)
+    pair: tuple[int, int]
+    ranking: Ranking | None = field(repr=False)
+    question: str  # or why there is none
+    through: int | None  # only the paths through this entity are listed
+    models: ModelStore = field(repr=False)
 
     @property
-    def sequences(self) -> dict[str, str]:
-        """The same as `context`, as one line for each relation's code."""
-        return sampled_context.spell_sequences(self.context)
+    def model(self) -> str | None:
+        return self.ranking.model.name if self.ranking else None
+
+    @cached_property
+    def query(self) -> EntityView:
+        return klar_reading.view_of(self.graph, self.pair[0], self._klar)
+
+    @cached_property
+    def candidate(self) -> EntityView:
+        return klar_reading.view_of(self.graph, self.pair[1], self._klar)
+
+    @property
+    def score(self) -> float | None:
+        return float(self.ranking.scores[self.pair[1]].round(SCORE_DECIMALS)) if self.ranking else None
+
+    @property
+    def rank(self) -> int | None:
+        """Among the candidates shown; None if it is hidden."""
+        ranking, candidate = self.ranking, self.pair[1]
+        return int(ranking.ranks[candidate]) if ranking and not ranking.hidden[candidate] else None
+
+    @property
+    def status(self) -> str:
+        return self.ranking.status(self.pair[1]) if self.ranking else "not scored"
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """By each trained model on its own. A known answer has the rank that it would take."""
+        return self.ranking.ranks_by_model(self.pair[1], self.models.trained()) if self.ranking else {}
+
+    @cached_property
+    def shares(self) -> pd.DataFrame:
+        """A row for each model and metapath. They add up to the score."""
+        return path_tables.share_table(self.ranking, self.pair[1])
 
     def leading_shares(self, limit: int) -> pd.DataFrame:
         """`shares` with all but the `limit` metapaths of most effect merged into a last row."""
@@ -60,100 +88,114 @@ class Explanation:
         merged = pd.DataFrame([["paths", "", label, "", "", share]], columns=self.shares.columns)
         return pd.concat([self.shares.drop(rest), merged], ignore_index=True)
 
-    def to_dict(self) -> dict[str, Any]:
-        views = {"query": vars(self.query), "candidate": vars(self.candidate)}
-        tables = {name: getattr(self, name).to_dict("records") for name in ("shares", "experts", "context")}
-        return vars(self) | views | tables | {"sequences": self.sequences}
+    @cached_property
+    def counted(self) -> list[Counted]:
+        if self.ranking is None:
+            return []
+        return self.ranking.breakdown.counted_paths(self.pair[1], COUNTED_PATHS_LISTED, self.through)
 
+    @cached_property
+    def counted_paths(self) -> pd.DataFrame:
+        """The single paths that added most to the score."""
+        table = path_tables.path_table(self.graph, [own.path for own in self.counted])
+        table.insert(0, "contribution", np.array([own.contribution for own in self.counted]))
+        return table
 
-def explain(ranking: Ranking, candidate: int, finder: PathFinder) -> Explanation:
-    graph, pair = ranking.graph, [ranking.entity, candidate]
-    klar = ranking.model.parts.get("klar", ranking.model)
-    if isinstance(klar.ranker, KlarRanker) and klar.record:
-        views = [_view(ranking, entity, klar.ranker, klar.record) for entity in pair]
-        experts = _expert_table(ranking, klar.ranker, candidate)
-    else:
-        views = [EntityView(graph.entities.ids[own], graph.entities.names[own], [], None) for own in pair]
-        experts = pd.DataFrame(columns=_EXPERT_COLUMNS)
-    context = pd.DataFrame(columns=sampled_context.COLUMNS)
-    if mucos := ranking.compared.get("mucos"):
-        context = sampled_context.context_table(
-            mucos.relation_ranker, graph, ranking.entity, ranking.question.relations, candidate
+    @cached_property
+    def uncounted(self) -> list[Path]:
+        if self.ranking is None:
+            return self._short_paths
+        return self.ranking.context_paths(self.pair[1], limit=PATHS_LISTED, through=self.through)
+
+    @cached_property
+    def context_paths(self) -> pd.DataFrame:
+        """Short paths of the forms that the score does not count."""
+        return path_tables.path_table(self.graph, self.uncounted)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Short paths of any form, the most specific first."""
+        return [path.sentence(self.graph, details=True) for path in self._short_paths]
+
+    @cached_property
+    def direct(self) -> list[Path]:
+        return [Path(self.pair, (relation,)) for relation in self.graph.links_between(*self.pair)]
+
+    @property
+    def known_links(self) -> list[str]:
+        return [path_tables.describe_link(self.graph, path) for path in self.direct]
+
+    @cached_property
+    def sources(self) -> pd.DataFrame:
+        """Where each edge of the direct links and the listed paths comes from."""
+        paths = [*self.direct, *(own.path for own in self.counted), *self.uncounted]
+        return path_tables.source_table(self.graph, self.source, paths)
+
+    @property
+    def pubmed_search(self) -> str:
+        return pubmed_search(*(self.graph.entities.names[own] for own in self.pair))
+
+    @cached_property
+    def experts(self) -> pd.DataFrame:
+        """Their shares add up to KLaR's."""
+        return klar_reading.expert_table(self.ranking, self._klar, self.pair[1])
+
+    @cached_property
+    def attended(self) -> pd.DataFrame:
+        return klar_reading.attention_table(self._klar, self.pair)
+
+    @cached_property
+    def context(self) -> pd.DataFrame:
+        """What MuCoS read."""
+        if not self.ranking or not (mucos := self.ranking.compared.get("mucos")):
+            return pd.DataFrame(columns=sampled_context.COLUMNS)
+        return sampled_context.context_table(
+            mucos.relation_ranker, self.graph, self.pair[0], self.ranking.question.relations, self.pair[1]
         )
-    opinions = ranking.opinions(np.array([candidate]))
-    place = np.flatnonzero(ranking.shown == candidate)
-    return Explanation(
-        question=ranking.question.text,
-        model=ranking.model.name,
-        query=views[0],
-        candidate=views[1],
-        score=float(ranking.scores[candidate].round(SCORE_DECIMALS)),
-        rank=int(place[0]) + 1 if len(place) else None,
-        known_links=[
-            _describe_link(ranking, relation, candidate) for relation in ranking.direct_links(candidate)
-        ],
-        paths=[path.sentence(graph, details=True) for path in finder.paths_to(candidate, limit=PATHS_LISTED)],
-        shares=_share_table(ranking, candidate),
-        experts=experts,
-        ranks={name: int(opinions[f"{name}_rank"][0]) for name in ranking.compared},
-        context=context,
-    )
 
+    @property
+    def sequences(self) -> dict[str, str]:
+        """The same as `context`, as one line for each relation's code."""
+        return sampled_context.spell_sequences(self.context)
 
-def _view(ranking: Ranking, entity: int, ranker: KlarRanker, record: Record) -> EntityView:
-    graph, count, length = ranking.graph, record.settings["walks"], record.settings["walk_length"]
-    (walks,) = walk_sentences(graph, np.array([entity]), count=count, length=length, seed=record.seed)
-    return EntityView(
-        graph.entities.ids[entity], graph.entities.names[entity], walks, float(ranker.gates[entity])
-    )
+    @property
+    def row(self) -> pd.DataFrame:
+        """The pair as `predict` would list it."""
+        if self.ranking is None:
+            raise UserError(self.question)
+        return candidate_table(self.ranking, np.array([self.pair[1]]))
 
+    def picture(self, counted: Sequence[int] | None = None, context: Sequence[int] | None = None) -> Picture:
+        """Draws these rows of `counted_paths` and `context_paths`; by default, the first few."""
+        if counted is None and context is None:
+            counted, context = self.drawn_by_default
+        return pair_picture(
+            self.graph,
+            self.pair,
+            self.ranking,
+            [self.counted[row].path for row in counted or ()],
+            [self.uncounted[row] for row in context or ()],
+        )
 
-def _share_table(ranking: Ranking, candidate: int) -> pd.DataFrame:
-    """Largest first, without the metapaths that do not join the pair."""
-    graph, target = ranking.graph, np.array([candidate])
+    @property
+    def drawn_by_default(self) -> tuple[list[int], list[int]]:
+        counted = [row for row, own in enumerate(self.counted[:_PATHS_DRAWN]) if own.contribution > 0]
+        return counted, list(range(0 if counted else len(self.uncounted[:_PATHS_DRAWN])))
 
-    def describe(term: Term) -> list[str]:
-        if term.metapath is None:
-            return ["", "", ""]
-        path = ranking.breakdown.paths_of(term, target).get(candidate)
-        sentence = path.sentence(graph, details=True) if path else ""
-        return [term.metapath.code(graph), term.metapath.describe(graph, ranking.entity), sentence]
+    def to_dict(self) -> dict[str, Any]:
+        return (
+            {name: vars(getattr(self, name)) for name in ("query", "candidate")}
+            | {name: getattr(self, name) for name in _PLAIN.split()}
+            | {name: getattr(self, name).to_dict("records") for name in _TABLES.split()}
+        )
 
-    shares = zip(ranking.breakdown.terms, ranking.breakdown.shares_of(target)[:, 0].tolist(), strict=True)
-    rows = [
-        [term.model, graph.code(term.relation), *describe(term), share]
-        for term, share in sorted(shares, key=lambda pair: -pair[1])
-        if share or term.metapath is None
-    ]
-    return pd.DataFrame(rows, columns=["model", "relation", "metapath", "meaning", "best_path", "share"])
+    @cached_property
+    def _short_paths(self) -> list[Path]:
+        finder = self.ranking.finder if self.ranking else PathFinder(self.graph, self.pair[0])
+        return finder.paths_to(self.pair[1], limit=PATHS_LISTED, through=self.through)
 
-
-def _describe_link(ranking: Ranking, relation: int, candidate: int) -> str:
-    sentence = Path((ranking.entity, candidate), (relation,)).sentence(ranking.graph, details=True)
-    details = ranking.graph.details(ranking.entity, relation, candidate)
-    labels = {"affinity": "Affinity", "pubmed": "PubMed"}
-    sources = [
-        f" {label}: {details[key].replace('|', ', ')}." for key, label in labels.items() if details.get(key)
-    ]
-    return sentence + "".join(sources)
-
-
-def _expert_table(ranking: Ranking, ranker: KlarRanker, candidate: int) -> pd.DataFrame:
-    relations = np.array(ranking.question.relations)
-    routing, shares = ranker.expert_shares(np.full(len(relations), ranking.entity), relations, candidate)
-    blend, chosen = ranking.model.ranker, shares.shape[1]
-    in_blend = (
-        blend.member_weights["klar"][relations]
-        if isinstance(blend, ConsensusRanker)
-        else np.ones(len(relations))
-    )
-    relation_weights, model_weights = ranking.relation_weights.repeat(chosen), in_blend.repeat(chosen)
-    columns = [
-        [ranking.graph.code(relation) for relation in relations.repeat(chosen)],
-        relation_weights,
-        model_weights,
-        routing.chosen.flatten().tolist(),
-        routing.weights.flatten().tolist(),
-        relation_weights * model_weights * shares.flatten().tolist(),
-    ]
-    return pd.DataFrame(dict(zip(_EXPERT_COLUMNS, columns, strict=True)))
+    @property
+    def _klar(self) -> Model | None:
+        """KLaR, if it had a part in the score."""
+        model = self.ranking and self.ranking.model.parts.get("klar", self.ranking.model)
+        return model if model and model.name == "klar" else None

@@ -1,38 +1,73 @@
-"""The API that notebooks, the CLI and the page all use."""
+"""The API that notebooks, the CLI and the pages all use."""
 
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
+from typing import TypedDict, Unpack
 
 import pandas as pd
 
+from kg_core.arrays import Bools
 from kg_core.builtin.source import GraphSource
 from kg_core.catalogue import graph_source
 from kg_core.device import choose_device
 from kg_core.errors import UserError
-from kg_core.evaluation import Metrics, evaluate
-from kg_core.graph import Graph
-from kg_core.path_finder import PathFinder
+from kg_core.evaluation import Metrics
+from kg_core.graph import MAIN_KINDS, Graph
 from kg_core.progress import Progress, silent
-from kg_core.relation_evaluation import evaluate_relations
-from klar_explorer.explanation import Explanation, explain
+from klar_explorer.batch import list_table, shared_table
+from klar_explorer.cases import CaseStudy, Module, paper_module
+from klar_explorer.describing import Described
+from klar_explorer.expert_survey import ExpertSurvey, survey_experts
+from klar_explorer.explanation import Explanation
 from klar_explorer.install import fetch_graph
+from klar_explorer.listing import Listing
 from klar_explorer.lookup import Directory
+from klar_explorer.matching import Matches, match_names
+from klar_explorer.measuring import measure
 from klar_explorer.models import Model, ModelStore
-from klar_explorer.questions import Question, Questions
+from klar_explorer.name_lists import names_in_file
+from klar_explorer.quality import Quality, quality_of
+from klar_explorer.questions import NoQuestionError, Question, Questions
 from klar_explorer.ranking import Ranking
 from klar_explorer.related_diseases import RelatedDiseases
 from klar_explorer.relating import relation_table
+from klar_explorer.routing import routing_table
+from klar_explorer.shortlist import Shortlist
+
+Names = Sequence[str] | Path | Matches  # a Path is a CSV, TSV, text or Excel file
+
+
+class Asking(TypedDict, total=False):
+    """The options of `Explorer.rank`."""
+
+    kind: str | None
+    relation: str | None
+    reverse: bool
+    model: str | None
+    hide: str
+    order: str
+    compare: bool
 
 
 class Explorer:
     """One graph and its models. Every mistake in a request raises `UserError`."""
 
-    def __init__(self, graph: Graph, source: GraphSource, *, device: str | None = None) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        source: GraphSource,
+        *,
+        device: str | None = None,
+        models: ModelStore | None = None,
+    ) -> None:
         self.graph, self.source = graph, source
         self.device = choose_device(device)
         self.directory = Directory(graph.name, graph.entities)
         self.questions = Questions(graph, source)
-        self._models = ModelStore(graph, self.device)
+        self.models = models or ModelStore(graph, self.device)
+        self.shortlist = Shortlist(graph.name)
 
     @classmethod
     def open(cls, name: str = "starter", *, device: str | None = None) -> "Explorer":
@@ -41,52 +76,65 @@ class Explorer:
 
     def search(self, text: str, *, limit: int = 10) -> pd.DataFrame:
         """The entities that the text may mean, best first."""
-        entities = self.graph.entities
-        rows = [
-            (
-                entities.ids[match.entity],
-                entities.names[match.entity],
-                entities.kinds[match.entity],
-                match.term,
-                match.exact,
-            )
-            for match in self.directory.index.suggest(text, limit=limit)
-        ]
-        return pd.DataFrame(rows, columns=["id", "name", "kind", "matched", "exact"])
+        return self.directory.search(text, limit)
+
+    def match(self, names: Names, *, kind: str | None = None) -> Matches:
+        """Each name's entity, or why it has none: see `.table()`."""
+        among = None if kind is None else self.graph.entities.of_kind(self.questions.known_kind(kind))
+        return self.match_among(names, among)
+
+    def match_among(self, names: Names, among: Bools | None) -> Matches:
+        if isinstance(names, Matches):
+            return names
+        if isinstance(names, str):
+            raise UserError("Give a list of names, or a pathlib.Path to a file of them.")
+        if isinstance(names, Path):
+            names = names_in_file(names.read_bytes(), names.name, self.directory.index, among)
+        return match_names(self.directory, names, among)
 
     def predict(
         self,
         entity: str | Sequence[str],
         *,
-        kind: str | None = None,
-        relation: str | None = None,
-        reverse: bool = False,
-        model: str | None = None,
-        hide: str = "known",
-        order: str = "score",
         top: int | None = 50,
-        compare: bool = False,
+        among: Names | None = None,
+        targeted: bool = False,
+        max_degree: int | None = None,
+        **asking: Unpack[Asking],
     ) -> pd.DataFrame:
         """The `top` candidates for an entity, or for each of several; `top=None` ranks them all.
 
-        The consensus lists KLaR's, MuCoS's and the paths' own ranks. With `compare`, any model does.
+        See `rank` for the question's options and `listing` for the filters.
         """
-        tables = [
-            self.rank(
-                text,
-                kind=kind,
-                relation=relation,
-                reverse=reverse,
-                model=model,
-                hide=hide,
-                order=order,
-                compare=compare,
-            ).table(top)
+        listings = [
+            self.listing(text, top=top, among=among, targeted=targeted, max_degree=max_degree, **asking)
             for text in ([entity] if isinstance(entity, str) else entity)
         ]
-        if not tables:
+        if not listings:
             raise UserError("Give at least one name or id.")
-        return tables[0] if len(tables) == 1 else pd.concat(tables, ignore_index=True)
+        for omission in dict.fromkeys(own for listing in listings for own in listing.omissions):
+            warnings.warn(omission, stacklevel=2)
+        return pd.concat([listing.table for listing in listings], ignore_index=True)
+
+    def listing(
+        self,
+        entity: str,
+        *,
+        top: int | None = 50,
+        among: Names | None = None,
+        targeted: bool = False,
+        max_degree: int | None = None,
+        **asking: Unpack[Asking],
+    ) -> Listing:
+        """One query's `.table`, which `.save(path)` writes as a table, a picture or a report.
+
+        The filters keep candidates that are `among` these names, are `targeted` by a drug, or have at most
+        `max_degree` links.
+        """
+        ranking = self.rank(entity, **asking)
+        answers = self.graph.entities.of_kind(*ranking.question.answer_kinds)
+        matches = None if among is None else self.match_among(among, answers)
+        return Listing(ranking, top, matches, targeted, max_degree)
 
     def rank(
         self,
@@ -100,28 +148,55 @@ class Explorer:
         order: str = "score",
         compare: bool = False,
     ) -> Ranking:
-        """What lies behind `predict`: it also has `known_answers()` and `evidence`."""
+        """What lies behind `predict`: it also has `known_answers()` and `evidence`.
 
-        def question_for(row: int) -> Question:
-            return self.questions.choose(
-                self.graph.entities.kinds[row], kind=kind, relation=relation, reverse=reverse
-            )
-
-        def can_be_asked(row: int) -> bool:
-            try:
-                question_for(row)
-            except UserError:
-                return False
-            return True
-
-        row = self.directory.resolve(entity, fits=can_be_asked)
+        The consensus lists KLaR's, MuCoS's and the paths' own ranks. With `compare`, any model does.
+        """
+        kinds, questions = self.graph.entities.kinds, self.questions
+        row = self.directory.resolve(entity, fits=lambda own: questions.can_ask(kinds[own], kind, relation))
         try:
-            question = question_for(row)
+            question = questions.choose(kinds[row], kind=kind, relation=relation, reverse=reverse)
         except UserError as error:
-            raise UserError(f"{entity!r} is {self.directory.describe(row)}. {error}") from None
+            raise type(error)(f"{entity!r} is {self.directory.describe(row)}. {error}") from None
+        return self.ask(row, question, model=model, hide=hide, order=order, compare=compare)
+
+    def ask(
+        self,
+        entity: int,
+        question: Question,
+        *,
+        model: str | None = None,
+        hide: str = "known",
+        order: str = "score",
+        compare: bool = False,
+    ) -> Ranking:
+        """As `rank`, for an entity's row and a question from `questions`."""
         chosen = self.model(model)
-        compared = self._models.trained_parts() if compare or chosen.name == "consensus" else {}
-        return Ranking(self.graph, chosen, self._related, row, question, hide, order, compared)
+        compared = self.models.trained_parts() if compare or chosen.name == "consensus" else {}
+        return Ranking(
+            self.graph, self.source, chosen, self._related, entity, question, hide, order, compared
+        )
+
+    def predict_list(
+        self, names: Names, *, top: int = 50, progress: Progress = silent, **asking: Unpack[Asking]
+    ) -> pd.DataFrame:
+        """As `predict`, but a name that matches nothing gets a row that says so, and stops nothing."""
+        entities = self.graph.entities
+        kinds = self.questions.askers(asking.get("kind"), asking.get("relation"))
+        matches = self.match_among(names, entities.of_kind(*(set(kinds) & set(MAIN_KINDS) or kinds)))
+        return list_table(matches, lambda row: self.rank(entities.ids[row], **asking), top, progress)
+
+    def compare(
+        self, first: str, second: str, *, kind: str = "gene", top: int = 100, model: str | None = None
+    ) -> pd.DataFrame:
+        """The candidates that are known, or among the `top` predicted, for both."""
+        one, other = (self.rank(text, kind=kind, model=model) for text in (first, second))
+        self._check_distinct(one.entity, other.entity)
+        return shared_table(one, other, top)
+
+    def describe(self, features: Names, *, kind: str = "disease", name: str | None = None) -> Described:
+        """A disease or drug that the graph lacks, by its genes or phenotypes: see `.predict()`."""
+        return Described(self, features, kind, name)
 
     def explain(
         self,
@@ -131,25 +206,79 @@ class Explorer:
         relation: str | None = None,
         reverse: bool = False,
         model: str | None = None,
+        through: str | None = None,
     ) -> Explanation:
-        """One pair's score, split among models, metapaths and experts, with the pair's paths and walks."""
-        row = self.directory.resolve(candidate)
-        ranking = self.rank(
-            entity,
-            kind=self.graph.entities.kinds[row],
-            relation=relation,
-            reverse=reverse,
-            model=model,
-            compare=True,
+        """One pair's score, split among models, metapaths, paths and experts, and its context."""
+        row, via = (
+            self.directory.resolve(candidate),
+            None if through is None else self.directory.resolve(through),
         )
-        self._check_distinct(ranking.entity, row)
-        return explain(ranking, row, PathFinder(self.graph, ranking.entity))
+        kind = self.graph.entities.kinds[row]
+        try:
+            ranking = self.rank(
+                entity, kind=kind, relation=relation, reverse=reverse, model=model, compare=True
+            )
+        except NoQuestionError:
+            return self.explain_rows(self.directory.resolve(entity), row, None, via)
+        return self.explain_rows(ranking.entity, row, ranking, via)
+
+    def explain_rows(
+        self, entity: int, candidate: int, ranking: Ranking | None, through: int | None = None
+    ) -> Explanation:
+        """As `explain`, for rows of the graph. With no ranking, there is only context."""
+        self._check_distinct(entity, candidate)
+        if through in (entity, candidate):
+            raise UserError("Every path starts and ends at the pair. Give another node to pass through.")
+        kinds = self.graph.entities.kinds
+        unscored = f"{self.graph.name} cannot rank {kinds[entity]} to {kinds[candidate]} links."
+        question = ranking.question.text if ranking else unscored
+        return Explanation(
+            self.graph, self.source, (entity, candidate), ranking, question, through, self.models
+        )
 
     def relate(self, entity: str, other: str) -> pd.DataFrame:
         """Which relation would link the two, if one did: MuCoS's probabilities beside the usual shares."""
         first, second = self.directory.resolve(entity), self.directory.resolve(other)
         self._check_distinct(first, second)
         return relation_table(self.model("mucos"), first, second)
+
+    def routing(
+        self,
+        entity: str,
+        *,
+        kind: str | None = None,
+        relation: str | None = None,
+        reverse: bool = False,
+        candidate: str | None = None,
+    ) -> pd.DataFrame:
+        """Each of KLaR's experts for this query: its logit, weight, own picks, and share of a candidate."""
+        row = None if candidate is None else self.directory.resolve(candidate)
+        kind = kind if row is None else self.graph.entities.kinds[row]
+        return routing_table(
+            self.rank(entity, kind=kind, relation=relation, reverse=reverse, model="klar"), row
+        )
+
+    def experts(self) -> ExpertSurvey:
+        """How KLaR uses its experts over the whole graph, and whether they specialise."""
+        return survey_experts(self.model("klar"))
+
+    def case_study(self, module: str | Module, *, model: str | None = None) -> CaseStudy:
+        """The paper's "PCOS" or "NAFLD", or a `Module` of your own: see `.table` and `.rankings()`."""
+        return CaseStudy(self, paper_module(module) if isinstance(module, str) else module, model)
+
+    def hide_and_recover(
+        self, module: str | Module, *, model: str = "consensus", progress: Progress = silent
+    ) -> pd.DataFrame:
+        """The proposed links' ranks by a model trained anew without them. It takes as long as training."""
+        from klar_explorer.recovery import hide_and_recover  # it imports this module
+
+        return hide_and_recover(
+            self, self.case_study(module, model="degree").module, model, progress=progress
+        )
+
+    def quality(self, *, model: str | None = None) -> Quality:
+        """What the checkpoint records: results beside the baselines, curves, settings and sources."""
+        return quality_of(self.model(model), self.models.trained(), self.source)
 
     def evaluate(
         self,
@@ -162,30 +291,14 @@ class Explorer:
         progress: Progress = silent,
     ) -> Metrics:
         """Test metrics, measured now. `task` is tail, for (h, r, ?), or relation, for (h, ?, t)."""
-        if task not in ("tail", "relation"):
-            raise UserError(f"task must be tail or relation, not {task!r}.")
-        if task == "relation" and candidates is not None:
-            raise UserError("A relation is ranked among all relations, so candidates does not apply.")
         chosen = self.model(model or ("mucos" if task == "relation" else None))
-        sample = chosen.test_sample if sample is None else sample
-        if task == "relation":
-            metrics = evaluate_relations(
-                chosen.relation_ranker, self.graph, sample=sample, filtered=filtered, progress=progress
-            )
-        else:
-            metrics = evaluate(
-                chosen.ranker,
-                self.graph,
-                sample=sample,
-                filtered=filtered,
-                candidates=candidates,
-                progress=progress,
-            )
-        return metrics | {"model": chosen.name}
+        return measure(
+            chosen, task, sample=sample, filtered=filtered, candidates=candidates, progress=progress
+        )
 
     def model(self, name: str | None = None) -> Model:
         """By default the consensus, or KLaR where only that is trained."""
-        return self._models.get(name)
+        return self.models.get(name)
 
     def _check_distinct(self, first: int, second: int) -> None:
         if first == second:

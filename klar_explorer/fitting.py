@@ -15,8 +15,10 @@ from kg_core.enrichment import Curve
 from kg_core.path_fitting import fit_paths
 from kg_core.progress import Progress, silent
 from kg_core.training import Schedule, fit, seconds_per_step
+from klar_core.insight import Insight
 from klar_core.walks import walk_sentences
 from klar_explorer.blending import fit_consensus
+from klar_explorer.checkpoints import INSIGHT
 from klar_explorer.consensus import MEMBERS
 from klar_explorer.models import Model
 from klar_explorer.plan import Plan
@@ -103,7 +105,8 @@ def _fit_klar(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fit
     text = embed_walks(plan, progress)
     text_seconds = time.perf_counter() - start
     model, history = fit_klar(plan, text, progress=progress)
-    arrays = model.ranker().to_arrays()
+    insight = Insight.measure(model, np.random.default_rng(plan.seed)).to_arrays()
+    arrays = {**model.ranker().to_arrays(), **{INSIGHT + name: array for name, array in insight.items()}}
     return Fitted(arrays, plan.recipe.klar, plan.recipe.klar_schedule, history, text_seconds=text_seconds)
 
 

@@ -1,6 +1,7 @@
-"""The database page of an entity's id."""
+"""Links to outside pages: an entity's database entry, and PubMed."""
 
 import re
+from urllib.parse import urlencode
 
 _PAGES = {
     r"OMIM:(\d+)": "https://omim.org/entry/{}",
@@ -16,6 +17,21 @@ _PAGES = {
     r"([DHN]\d{5}|hsa\d{5})": "https://www.kegg.jp/entry/{}",
     r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})": "https://www.uniprot.org/uniprotkb/{}",
 }
+
+
+def pubmed_search(*names: str) -> str:
+    """Papers that mention them all. Unquoted, so that PubMed adds its own synonyms."""
+    words = [" ".join(re.findall(r"[\w'-]+", name)) for name in names]
+    return _pubmed(" AND ".join(f"({own})" for own in words))
+
+
+def pubmed_papers(ids: str) -> str:
+    """From ids joined by bars; empty if there are none."""
+    return ids and _pubmed(" OR ".join(f"{own}[pmid]" for own in ids.split("|")))
+
+
+def _pubmed(term: str) -> str:
+    return f"https://pubmed.ncbi.nlm.nih.gov/?{urlencode({'term': term})}"
 
 
 def database_url(entity_id: str) -> str | None:

@@ -1,12 +1,13 @@
 """Turns what a user typed into one entity, or says why it cannot."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from kg_core.abbreviations import common_diseases
 from kg_core.arrays import Bools, Ints
@@ -43,6 +44,25 @@ class Directory:
 
     def describe(self, entity: int) -> str:
         return f"{self.entities.names[entity]} ({self.entities.kinds[entity]}, {self.entities.ids[entity]})"
+
+    def search(self, text: str, limit: int) -> pd.DataFrame:
+        columns = self.entities.ids, self.entities.names, self.entities.kinds
+        rows = [
+            [*(column[match.entity] for column in columns), match.term, match.exact]
+            for match in self.index.suggest(text, limit=limit)
+        ]
+        return pd.DataFrame(rows, columns=["id", "name", "kind", "matched", "exact"])
+
+    def handle(self, entity: int) -> str:
+        """What to search for to get this entity and no other: its name if that will do, or else its id."""
+        return self.handles([entity])[0]
+
+    def handles(self, rows: Sequence[int]) -> list[str]:
+        names = [self.entities.names[row] for row in rows]
+        return [
+            name if [match.entity for match in found] == [row] else self.entities.ids[row]
+            for row, name, found in zip(rows, names, self.index.exact_all(names), strict=True)
+        ]
 
     def resolve(self, text: str, *, fits: Callable[[int], bool] = lambda entity: True) -> int:
         """The one exact match. Among several, only those that the question `fits` count."""

@@ -1,6 +1,6 @@
 """The models that can be asked for by name."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,8 +15,10 @@ from kg_core.errors import UserError
 from kg_core.graph import Graph
 from kg_core.path_ranker import PathRanker
 from kg_core.ranker import Ranker
+from klar_core.insight import Insight
 from klar_core.ranker import KlarRanker
 from klar_explorer.checkpoints import (
+    INSIGHT,
     TRAINED_MODELS,
     NotTrainedError,
     Record,
@@ -36,6 +38,14 @@ MODEL_NAMES = {
     "complex": "ComplEx",
     "degree": "Popularity",
 }
+MODEL_SUMMARIES = {
+    "consensus": "a blend of neural models, path counts and popularity, fitted on validation links",
+    "klar": "a graph neural network fused with text, and scored by a mixture of experts",
+    "mucos": "a BERT that reads the query's best connected neighbours",
+    "paths": "weighted counts of paths of up to three steps, with hubs played down",
+    "complex": "a baseline that learns one vector for each entity",
+    "degree": "a baseline that counts each candidate's known links, whatever the query",
+}
 _SAMPLED_LINKS = 5000
 
 
@@ -47,6 +57,7 @@ class Model:
     record: Record | None = None  # degree has no checkpoint
     parts: Mapping[str, "Model"] = field(default_factory=dict)
     curves: dict[int, Curve | None] = field(default_factory=dict)
+    insight: Insight | None = None  # KLaR's, unless its checkpoint is of format 1 or 2
 
     @property
     def checkpoint(self) -> str:
@@ -62,6 +73,11 @@ class Model:
     def relation_ranker(self) -> MucosRanker:
         if not isinstance(self.ranker, MucosRanker):
             raise UserError(f"{self.name} cannot predict a pair's relation. Only mucos does.")
+        return self.ranker
+
+    @property
+    def expert_ranker(self) -> KlarRanker:
+        assert isinstance(self.ranker, KlarRanker)
         return self.ranker
 
     @property
@@ -99,9 +115,24 @@ class ModelStore:
             models[name] = self._load(name)
         return models[name]
 
+    def names(self) -> list[str]:
+        """The models that have a checkpoint, the default first, without loading the others."""
+        found = [name for name in TRAINED_MODELS if find_checkpoint(self._graph.name, name)]
+        with suppress(NotTrainedError):
+            return list(dict.fromkeys([self.get().name, *found]))
+        return found
+
     def trained_parts(self) -> dict[str, Model]:
         """Those of the consensus's parts that have a checkpoint."""
-        return {name: self.get(name) for name in CONSENSUS_PARTS if find_checkpoint(self._graph.name, name)}
+        return self.trained(CONSENSUS_PARTS)
+
+    def trained(self, names: Sequence[str] = TRAINED_MODELS) -> dict[str, Model]:
+        """Those of these models that can be served."""
+        models = {}
+        for name in names:
+            with suppress(NotTrainedError):
+                models[name] = self.get(name)
+        return models
 
     def _load(self, name: str) -> Model:
         graph = self._graph
@@ -120,7 +151,22 @@ class ModelStore:
                 f"run `klar train {graph.name} --model {name}`."
             )
         ranker = build_ranker(name, arrays, record.settings, graph, parts, self._device)
-        return Model(name, graph, ranker, record, parts, curves_from_arrays(arrays))
+        explaining = {own.removeprefix(INSIGHT): arrays[own] for own in arrays if own.startswith(INSIGHT)}
+        insight = Insight.from_arrays(explaining, graph) if explaining else None
+        return Model(name, graph, ranker, record, parts, curves_from_arrays(arrays), insight)
+
+
+class HeldModels(ModelStore):
+    """Models in memory only, for an edited graph that no checkpoint fits. The last is the default."""
+
+    def __init__(self, models: Mapping[str, Model]) -> None:
+        self._models = models
+
+    def get(self, name: str | None = None) -> Model:
+        name = name or list(self._models)[-1]
+        if name not in self._models:
+            raise NotTrainedError(f"Only {', '.join(self._models)} can rank this, not {name}.")
+        return self._models[name]
 
 
 def check_model_name(name: str) -> None:

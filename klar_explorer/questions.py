@@ -22,6 +22,10 @@ _WORDING = {
 _KIND_SYNONYMS = {"compound": "drug", "chemical": "drug", "protein": "gene"}
 
 
+class NoQuestionError(UserError):
+    """The graph has nothing to learn such links from."""
+
+
 @dataclass(frozen=True)
 class Question:
     text: str
@@ -54,8 +58,39 @@ class Questions:
                     )
         return questions
 
+    def every(self, entity_kind: str, answer_kind: str | None = None) -> list[Question]:
+        """Those offered, and then one for each relation and direction."""
+        if frozenset({entity_kind, answer_kind}) in self._source.not_offered:
+            return []
+        questions = [own for own in self.offered(entity_kind) if answer_kind in (None, own.answer_noun)]
+        questions += [
+            self._by_relation(code, entity_kind, answer_kind, reverse)
+            for code in self._graph.relation_index
+            if self._linking([code], entity_kind, answer_kind)
+            for reverse in (False, True)
+        ]
+        first = {question.relations: question for question in questions[::-1]}
+        return list(dict.fromkeys(first[question.relations] for question in questions))
+
+    def can_ask(self, entity_kind: str, kind: str | None, relation: str | None) -> bool:
+        try:
+            self.choose(entity_kind, kind=kind, relation=relation, reverse=False)
+        except UserError:
+            return False
+        return True
+
+    def askers(self, kind: str | None, relation: str | None) -> list[str]:
+        """The kinds of entity that this can be asked of."""
+        if kind is not None:
+            self.known_kind(kind)
+        if relation is not None:
+            self._known_code(relation)
+        if not (kinds := [own for own in self._kinds if self.can_ask(own, kind, relation)]):
+            raise UserError("That makes no single question. Say which kind of answer or relation you want.")
+        return kinds
+
     def choose(self, entity_kind: str, *, kind: str | None, relation: str | None, reverse: bool) -> Question:
-        answer_kind = None if kind is None else self._known_kind(kind)
+        answer_kind = None if kind is None else self.known_kind(kind)
         if relation is not None:
             return self._by_relation(self._known_code(relation), entity_kind, answer_kind, reverse)
         offered = self.offered(entity_kind)
@@ -70,11 +105,15 @@ class Questions:
                 f"Say which kind of answer you want for this {entity_kind}: {', '.join(choices) or 'none'}."
             )
         if reason := self._source.not_offered.get(frozenset({entity_kind, answer_kind})):
-            raise UserError(f"{name} does not offer {entity_kind} to {answer_kind} questions: {reason}.")
+            raise NoQuestionError(
+                f"{name} does not offer {entity_kind} to {answer_kind} questions: {reason}."
+            )
         linking = self._linking(list(self._graph.relation_index), entity_kind, answer_kind)
         codes = [self._graph.code(directed) for directed in linking]
         if not codes:
-            raise UserError(f"{name} has no {entity_kind} to {answer_kind} links, so it cannot predict them.")
+            raise NoQuestionError(
+                f"{name} has no {entity_kind} to {answer_kind} links, so it cannot predict them."
+            )
         if len(codes) > 1:
             raise UserError(
                 f"{name} links {entity_kind} to {answer_kind} in several ways. "
@@ -116,7 +155,7 @@ class Questions:
         seen = self._signature[list(relations), self._kinds.index(entity_kind)].any(axis=0)
         return tuple(self._kinds[kind] for kind in np.flatnonzero(seen))
 
-    def _known_kind(self, kind: str) -> str:
+    def known_kind(self, kind: str) -> str:
         wanted = kind.strip().lower().replace("_", " ").replace("-", " ")
         wanted = _KIND_SYNONYMS.get(wanted, wanted)
         if wanted not in self._kinds:

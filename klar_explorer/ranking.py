@@ -1,21 +1,24 @@
-"""One query's candidates in order, and the tables made from them."""
+"""One query's candidates in order."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Integral
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from kg_core.arrays import Bools, Floats, Ints, descending_order
+from kg_core.builtin.source import GraphSource
 from kg_core.degree import DegreeRanker
 from kg_core.errors import UserError
 from kg_core.graph import Graph
-from kg_core.paths import describe_step
+from kg_core.path_finder import PathFinder
+from kg_core.paths import Path
 from klar_explorer import meaning
 from klar_explorer.breakdown import Breakdown, break_down, relation_weights
+from klar_explorer.columns import candidate_table
 from klar_explorer.evidence import Evidence, weak_opinions, weigh_evidence
 from klar_explorer.models import Model
 from klar_explorer.opinions import opinion_columns
@@ -25,12 +28,13 @@ from klar_explorer.related_diseases import RelatedDiseases
 
 HIDE_CHOICES = ("known", "linked", "none")
 ORDER_CHOICES = ("score", "specific")
-SCORE_DECIMALS = 4
+_NO_MODELS: Mapping[str, Model] = MappingProxyType({})
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
     graph: Graph
+    source: GraphSource
     model: Model
     related: RelatedDiseases
     entity: int
@@ -67,7 +71,7 @@ class Ranking:
             return np.zeros(len(self.scores))
         adjacency, answering = self.graph.adjacency, self.graph.reverse[list(self.question.relations)]
         degrees = [adjacency.counts[:, answering].sum(axis=1), adjacency.degrees]
-        return meaning.beyond_popularity(self.scores, degrees, self._new)
+        return meaning.beyond_popularity(self.scores, degrees, self.new)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -83,7 +87,7 @@ class Ranking:
         if self.hide == "known":
             return self.known
         hidden = np.zeros(len(self.graph.entities), dtype=bool)
-        hidden[self._links[1]] = self.hide == "linked"
+        hidden[self.links[1]] = self.hide == "linked"
         return hidden
 
     @cached_property
@@ -96,6 +100,18 @@ class Ranking:
     @cached_property
     def shown(self) -> Ints:
         return self.ordered[~self.hidden[self.ordered]]
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """[entity]: its place among those shown. A hidden one has the place that it would take."""
+        ranks, shown = np.zeros(len(self.scores), dtype=int), ~self.hidden[self.ordered]
+        ranks[self.ordered] = np.cumsum(shown) + ~shown
+        return ranks
+
+    @cached_property
+    def new(self) -> Ints:
+        candidates = self.breakdown.candidates
+        return candidates[~self.known[candidates]]
 
     @property
     def hidden_count(self) -> int:
@@ -112,12 +128,9 @@ class Ranking:
         others = {name: model for name, model in self.compared.items() if name != self.model.name}
         return weak_opinions(others, self.entity, self.question)
 
-    def table(self, top: int | None) -> pd.DataFrame:
-        """The best candidates that are not hidden, ranked from 1."""
-        if top is not None and (not isinstance(top, Integral) or top < 1):
-            raise UserError(f"top must be a whole number of at least 1, not {top!r}.")
-        candidates = self.shown[:top]
-        return self._rows(candidates, np.arange(1, len(candidates) + 1))
+    @property
+    def relation_codes(self) -> str:
+        return "|".join(map(self.graph.code, self.question.relations))
 
     def known_answers(self) -> pd.DataFrame:
         """The known and the hidden answers, each with the rank that it would take among the new candidates.
@@ -126,19 +139,60 @@ class Ranking:
         """
         listed = (self.known | self.hidden)[self.ordered]
         candidates = self.ordered[listed]
-        table = self._rows(candidates, np.cumsum(~listed)[listed] + 1)
-        return table.assign(
-            known=self.known[candidates], in_training=self._answering(self.graph.training)[candidates]
+        return candidate_table(self, candidates).assign(
+            rank=np.cumsum(~listed)[listed] + 1,
+            known=self.known[candidates],
+            in_training=self._trained_on[candidates],
         )
+
+    def status(self, candidate: int) -> str:
+        if not self.known[candidate]:
+            return "new"
+        return "known, trained on" if self._trained_on[candidate] else "known, held out"
 
     def opinions(self, candidates: Ints) -> dict[str, ExtensionArray]:
         """Each compared model's own rank of these candidates, and the models' agreement."""
         return opinion_columns(self._compared_scores, candidates, self.shown)
 
-    def direct_links(self, candidate: int) -> list[int]:
-        """The directed relations from the entity to the candidate."""
-        relations, targets = self._links
-        return relations[targets == candidate].tolist()
+    def degree_ranks(self, candidates: Ints) -> Ints:
+        return meaning.places(self._popularity[candidates], self._popularity[self.shown])
+
+    def ranks_by_model(self, candidate: int, others: Mapping[str, Model] = _NO_MODELS) -> dict[str, int]:
+        """By this model, those compared, any others, and popularity. Equal scores share a rank."""
+        scores = {self.model.name: self.scores} | self._compared_scores
+        scores |= {name: self._scores_of(model) for name, model in others.items() if name not in scores}
+        return {
+            name: int(meaning.places(own[[candidate]], own[self.shown])[0])
+            for name, own in (scores | {"degree": self._popularity}).items()
+        }
+
+    def context_paths(self, candidate: int, *, limit: int, through: int | None = None) -> list[Path]:
+        """Short paths of the forms that the score does not count."""
+        counted = [term.metapath.relations for term in self.breakdown.terms if term.metapath]
+        return self.finder.paths_to(candidate, limit=limit, through=through, besides=counted)
+
+    def telling_paths(self, candidate: int, limit: int) -> list[Path]:
+        """Those that raised its score, and then any other."""
+        found = list(dict.fromkeys(self.breakdown.leading_paths(candidate, limit)))
+        if len(found) < limit:
+            found += self.finder.paths_to(candidate, limit=limit)
+        return list(dict.fromkeys(found))[:limit]
+
+    def answers_of(self, entities: Ints, graph: Graph | None = None) -> tuple[Ints, Ints]:
+        """(entity, known answer) under this question."""
+        relations = self.question.known_by
+        askers = np.repeat(entities, len(relations))
+        rows, answers = (graph or self.graph).adjacency.answers(askers, np.tile(relations, len(entities)))
+        return askers[rows], answers
+
+    @cached_property
+    def links(self) -> tuple[Ints, Ints]:
+        """The directed relation and the target of each of the entity's edges."""
+        return self.graph.adjacency.neighbours(np.array([self.entity]))[1:]
+
+    @cached_property
+    def finder(self) -> PathFinder:
+        return PathFinder(self.graph, self.entity)
 
     @cached_property
     def _readings(self) -> Readings:
@@ -146,92 +200,20 @@ class Ranking:
 
     @cached_property
     def _compared_scores(self) -> dict[str, Floats]:
-        return {
-            name: break_down(model, self._readings, self.question, self.relation_weights).scores()
-            for name, model in self.compared.items()
-        }
+        return {name: self._scores_of(model) for name, model in self.compared.items()}
 
     @cached_property
     def _popularity(self) -> Floats:
         return (self.relation_weights[:, None] * self._readings.scores(DegreeRanker()).numpy()).sum(axis=0)
 
     @cached_property
-    def _links(self) -> tuple[Ints, Ints]:
-        return self.graph.adjacency.neighbours(np.array([self.entity]))[1:]
+    def _trained_on(self) -> Bools:
+        return self._answering(self.graph.training)
 
-    @cached_property
-    def _new(self) -> Ints:
-        candidates = self.breakdown.candidates
-        return candidates[~self.known[candidates]]
+    def _scores_of(self, model: Model) -> Floats:
+        return break_down(model, self._readings, self.question, self.relation_weights).scores()
 
     def _answering(self, graph: Graph) -> Bools:
         answering = np.zeros(len(graph.entities), dtype=bool)
-        answering[self._answers_of(graph, np.array([self.entity]))[1]] = True
+        answering[self.answers_of(np.array([self.entity]), graph)[1]] = True
         return answering
-
-    def _answers_of(self, graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
-        relations = self.question.known_by
-        askers = np.repeat(entities, len(relations))
-        rows, answers = graph.adjacency.answers(askers, np.tile(relations, len(entities)))
-        return askers[rows], answers
-
-    def _rows(self, candidates: Ints, ranks: Ints) -> pd.DataFrame:
-        graph, entities, rows = self.graph, self.graph.entities, candidates.tolist()
-        links, cautions = self._known_links(candidates), self._cautions(candidates)
-        paths = self.breakdown.best_paths(candidates)
-        return pd.DataFrame(
-            {
-                "rank": ranks,
-                "query_id": entities.ids[self.entity],
-                "query_name": entities.names[self.entity],
-                "relation": "|".join(map(graph.code, self.question.relations)),
-                "candidate_id": [entities.ids[row] for row in rows],
-                "candidate_name": [entities.names[row] for row in rows],
-                "candidate_kind": [entities.kinds[row] for row in rows],
-                "score": self.scores[candidates].round(SCORE_DECIMALS),
-                "known_links": ["; ".join(links.get(row, ())) for row in rows],
-                "graph": graph.name,
-                "model": self.model.name,
-                "checkpoint": self.model.checkpoint,
-                "caution": [
-                    "; ".join(filter(None, [entities.notes[row], cautions.get(row)])) for row in rows
-                ],
-                "query_evidence": str(self.evidence),
-                **self._meanings(candidates),
-                "best_path": [
-                    paths[row].sentence(graph, details=True) if row in paths else "" for row in rows
-                ],
-                **self.opinions(candidates),
-            }
-        )
-
-    def _meanings(self, candidates: Ints) -> dict[str, Floats | Ints]:
-        scores, weights, popularity = self.scores, self.relation_weights, self._popularity
-        curves = [self.model.curve(relation) for relation in self.question.relations]
-        return {
-            "percentile": meaning.percentiles(scores[candidates], scores[self.shown]).round(3),
-            "enrichment": meaning.enrichments(scores[candidates], scores[self._new], curves, weights),
-            "degree_rank": meaning.places(popularity[candidates], popularity[self.shown]),
-            "specificity": self.specificity[candidates].round(SCORE_DECIMALS),
-        }
-
-    def _known_links(self, candidates: Ints) -> dict[int, list[str]]:
-        relations, targets = self._links
-        wanted = np.isin(targets, candidates)
-        links: dict[int, list[str]] = {}
-        for relation, target in zip(relations[wanted].tolist(), targets[wanted].tolist(), strict=True):
-            clause = describe_step(self.graph, self.entity, relation, target, details=True)
-            links.setdefault(target, []).append(f"{clause} [{self.graph.code(relation)}]")
-        return links
-
-    def _cautions(self, candidates: Ints) -> dict[int, str]:
-        """Marks the new candidates whose link is already known under a closely related disease name."""
-        if self.graph.entities.kinds[self.entity] == "disease":
-            relatives, flagged = self._answers_of(self.graph, self.related.pairs(np.array([self.entity]))[1])
-        else:
-            relatives, flagged = self.related.pairs(np.flatnonzero(self.known))
-        wanted = np.isin(flagged, candidates) & ~self.known[flagged]
-        names = self.graph.entities.names
-        # Backwards, so that the closest name is the one kept.
-        pairs = zip(flagged[wanted][::-1].tolist(), relatives[wanted][::-1].tolist(), strict=True)
-        return {candidate: f"already known for {names[relative]}" for candidate, relative in pairs}

@@ -6,8 +6,8 @@ import pandas as pd
 from kg_core.arrays import descending_order
 from kg_core.errors import UserError
 from kg_core.paths import Path
+from klar_explorer.columns import SCORE_DECIMALS
 from klar_explorer.models import Model
-from klar_explorer.ranking import SCORE_DECIMALS
 
 RELATING_MEANING = (
     "These probabilities assume that the two are linked, and only say how. They are no evidence that a link "

@@ -11,7 +11,7 @@ from kg_core.degree import DegreeRanker
 from kg_core.device import describe_device
 from kg_core.enrichment import curves_to_arrays
 from kg_core.evaluation import evaluate
-from kg_core.progress import Progress, silent
+from kg_core.progress import Progress, labelled, silent
 from kg_core.relation_evaluation import evaluate_relations
 from klar_explorer.checkpoints import Record, digest_arrays, save_checkpoint, trained_path
 from klar_explorer.consensus import MEMBERS
@@ -27,7 +27,7 @@ def train(plan: Plan, *, progress: Progress = silent) -> dict[str, Record]:
         path = trained_path(plan.graph.name, name)
         path.parent.mkdir(parents=True, exist_ok=True)  # fail now, not after training
         parts = store.trained_parts() if name == "consensus" else {}
-        arrays, records[name] = _train_one(name, plan, parts, _labelled(progress, name))
+        arrays, records[name] = _train_one(name, plan, parts, labelled(progress, name))
         save_checkpoint(path, arrays, records[name])
     return records
 
@@ -70,6 +70,7 @@ def _train_one(
         graph=graph.name,
         fingerprint=graph.fingerprint,
         digest=digest_arrays(arrays),
+        insight_digest=digest_arrays(arrays, insight=True),
         parts=digests_of(model.parts),
         preset=plan.preset,
         seed=plan.seed,
@@ -80,10 +81,3 @@ def _train_one(
         device=describe_device(plan.device),
         seconds={stage: round(spent, 1) for stage, spent in seconds.items()},
     )
-
-
-def _labelled(progress: Progress, model: str) -> Progress:
-    def report(stage: str, done: int, total: int, note: str = "") -> None:
-        progress(f"{model}: {stage}", done, total, note)
-
-    return report

@@ -1,15 +1,18 @@
 import string
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import toy
+from browsing import watched_page
 from hypothesis import settings
 from servers import FileServer
 
 from kg_core.catalogue import SOURCES
 from kg_core.path_fitting import PathSettings
 from klar_explorer import Explorer
+from klar_explorer.cli import main
 from klar_explorer.plan import plan_training
 from klar_explorer.training import train
 
@@ -27,6 +30,8 @@ def isolated(tmp_path_factory):
         patch.setenv("PYSTOW_HOME", str(tmp_path_factory.mktemp("pykeen")))
         patch.setenv("KLAR_DEVICE", "cpu")
         patch.delenv("KLAR_DATA", raising=False)
+        # AppTest starts every run as a cold server would, which drops a click. The browser tests cover that.
+        patch.setattr("streamlit.runtime.pages_manager.PagesManager.is_pages_directory_enabled", False)
         patch.setitem(SOURCES, "toy", toy.SOURCE)
         yield
 
@@ -132,3 +137,20 @@ def trained(toy_plan):
 @pytest.fixture(scope="session")
 def starter(isolated):
     return Explorer.open("starter")
+
+
+@pytest.fixture
+def klar(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["klar", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def browser_page():
+    with watched_page() as page:
+        yield page

@@ -1,35 +1,16 @@
 from dataclasses import replace
 
 import pytest
-import streamlit as st
 import toy
+from apps import page, said, shown
 from servers import free_port
-from streamlit.testing.v1 import AppTest
 
 from kg_core.archive import read_archive
 from kg_core.builtin.source import RemoteFile
 from kg_core.catalogue import SOURCES
-from kg_core.locations import BUNDLE
 from klar_explorer.checkpoints import save_checkpoint, trained_path
 from klar_explorer.training import train
 from klar_explorer.ui import state
-
-
-def page(**parameters):
-    st.cache_resource.clear()
-    app = AppTest.from_file(str(BUNDLE / "app.py"), default_timeout=120)
-    app.query_params.update(parameters)
-    assert not app.run().exception
-    return app
-
-
-def said(elements):
-    """The elements' text, without Markdown's escapes."""
-    return "\n".join(element.value for element in elements).replace("\\", "").replace("\u2060", "")
-
-
-def shown(app):
-    return app.dataframe[0].value["candidate_name"].tolist()
 
 
 def question(app):
@@ -59,9 +40,9 @@ def test_only_questions_that_the_graph_can_answer_are_offered(starter):
 
 
 def test_hide_and_top_change_the_table(starter):
-    app = page(q="actos")
+    app = page(q="actos", known="true")
     assert "PPARG" not in shown(app)
-    assert "PPARG" in app.dataframe[1].value["candidate_name"].tolist()
+    assert "PPARG" in app.dataframe[-1].value["candidate_name"].tolist()
     app.radio(state.HIDE).set_value("none")
     app.number_input(state.TOP).set_value(500).run()
     assert shown(app) == starter.predict("actos", hide="none", top=500)["candidate_name"].tolist()
@@ -79,25 +60,24 @@ def test_the_order_and_the_model_change_the_table(starter):
         ("klar", "specific"),
         ("degree", "score"),
     ]:
-        assert not app.selectbox(f"{state.MODEL}/starter").set_value(model).run().exception
+        assert not app.selectbox(state.MODEL).set_value(model).run().exception
         assert shown(app) == starter.predict("actos", model=model, order=order)["candidate_name"].tolist()
     assert "popularity alone" in said(app.warning)
 
 
 def test_the_second_opinion_shows_the_context_and_relates_any_pair(trained):
-    app = page(graph="toy", q="D00")
-    question(app).set_value("Which drugs may treat it?").run()
+    app = page(graph="toy", q="D00", ask="Which drugs may treat it?")
     assert {"agreement", "klar_rank", "mucos_rank", "paths_rank"} < set(app.dataframe[0].value)
-    explanation = trained.explain("D00", shown(app)[0])
+    drug = shown(app)[0]
+    app, explanation = page("explain", graph="toy", q="D00", to=drug), trained.explain("D00", drug)
     next(radio for radio in app.radio if radio.label == "Relation asked").set_value("eases").run()
     context, relations = (frame.value for frame in app.dataframe[-2:])
     assert (
         context["density"].to_dict() == explanation.context.query("relation == 'eases'")["density"].to_dict()
     )
     assert app.text[0].value == explanation.sequences["eases"]
-    assert relations["probability"].tolist() == trained.relate("D00", shown(app)[0])["probability"].tolist()
-    assert "only one relation" in said(app.text_input[-1].set_value("G10").run().markdown)
-    assert "links disease nodes to disease nodes" in said(app.text_input[-1].set_value("D10").run().info)
+    assert relations["probability"].tolist() == trained.relate("D00", drug)["probability"].tolist()
+    assert "only one relation" in said(app.text_input(state.OTHER).set_value("G10").run().markdown)
 
 
 def test_a_model_that_does_not_beat_popularity_is_flagged(empty_home, toy_plan):
@@ -108,9 +88,7 @@ def test_a_model_that_does_not_beat_popularity_is_flagged(empty_home, toy_plan):
     app = page(graph="toy")
     assert "klar did no better than ranking by popularity" in said(app.warning)
     assert "a rank by KLaR alone" not in said(app.markdown)
-    assert "a rank by KLaR alone" in said(
-        app.selectbox(f"{state.MODEL}/toy").set_value("degree").run().markdown
-    )
+    assert "a rank by KLaR alone" in said(app.selectbox(state.MODEL).set_value("degree").run().markdown)
 
 
 def test_a_typo_gets_an_offer_and_no_ranking(starter):
@@ -125,7 +103,7 @@ def test_a_typo_gets_an_offer_and_no_ranking(starter):
 def test_little_evidence_leads_and_offers_a_graph_with_its_terms(typed, graph):
     app = page(q=typed)
     assert "evidence for" in said(app.warning) and "no known gene links" in said(app.warning)
-    assert [button.label for button in app.button] == [f"Download {graph} and open it there"]
+    assert app.button[0].label == f"Download {graph} and open it there"
     assert SOURCES[graph].terms in said(app.caption)
 
 

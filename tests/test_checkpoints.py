@@ -57,6 +57,7 @@ def test_a_checkpoint_of_another_model_is_refused(trained, copy):
         (["format-2"], ["consensus", "klar", "paths", "complex"]),
         (["format-2", "format-2-mucos"], ["consensus", "mucos"]),
         (["format-2", "format-2-word-pieces"], ["consensus", "mucos"]),
+        (["format-3"], ["klar"]),
     ],
 )
 def test_each_released_format_still_gives_the_results_that_it_records(empty_home, folders, models):
@@ -68,6 +69,15 @@ def test_each_released_format_still_gives_the_results_that_it_records(empty_home
         recorded = explorer.model(model).record.metrics[model]["mrr"]
         assert explorer.evaluate(model=model)["mrr"] == pytest.approx(recorded)
         assert explorer.predict("D00", kind="drug", model=model)["enrichment"].dtype == float
+        assert explorer.quality(model=model).results["mrr"][0] == recorded
+    assert explorer.explain("D00", "G05").attended.empty == (folders != ["format-3"])
+
+
+def test_damaged_attention_is_refused_though_no_score_depends_on_it(trained, copy):
+    arrays, record = read_archive(copy)
+    write_archive(copy, arrays | {"insight.places": arrays["insight.places"] + 1}, record)
+    with pytest.raises(UserError, match="damaged"):
+        load_checkpoint(copy, trained.graph, "klar")
 
 
 def test_a_consensus_from_before_mucos_is_refitted_without_it_until_it_is_trained(toy_plan, empty_home):

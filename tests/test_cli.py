@@ -6,19 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from klar_explorer.cli import main
-from klar_explorer.export import to_csv
-
-
-@pytest.fixture
-def klar(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["klar", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
+from klar_explorer.exports.tables import to_csv
 
 
 def test_a_pipe_and_a_file_get_the_apis_rows(klar, trained, tmp_path):
@@ -111,6 +99,17 @@ def test_explain(klar, trained):
         ("evaluate toy --task head", "task must be"),
         ("relate toy G10 G10", "two different entities"),
         ("explain toy G10 G10", "two different entities"),
+        ("explain toy D00 G10 --through G10", "another node"),
+        ("explain toy D00 G10 --picture a.jpg", "must end in"),
+        ("predict toy D00 D01 --kind gene --out two.html", "only one query"),
+        ("predict toy D00 --kind gene --among missing.txt", "missing.txt"),
+        ("compare toy D00 D01 --out shared.png", ".csv or .xlsx"),
+        ("describe toy", "either as arguments or with --file"),
+        ("describe toy nonsense", "nonsense (not found)"),
+        ("case toy ALS", "PCOS and NAFLD"),
+        ("case toy --query D00", "one gene or drug"),
+        ("case toy PCOS --recover --model paths", "can rank none"),
+        ("quality toy --model degree", "no checkpoint"),
     ],
 )
 def test_a_mistake_exits_with_2_and_one_message(klar, trained, arguments, message):

@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,11 +5,9 @@ import toy
 from toy import all_training, make_graph
 
 from kg_core.graph import Part
-from kg_core.path_finder import PathFinder
 from klar_explorer import Explorer, UserError
-from klar_explorer.export import to_csv, to_csv_file
 from klar_explorer.links import database_url
-from klar_explorer.subgraph import PREDICTED, local_subgraph
+from klar_explorer.subgraph import listing_picture
 
 CONTRACT = (
     "rank query_id query_name relation candidate_id candidate_name candidate_kind score known_links "
@@ -124,6 +120,9 @@ def test_the_table_says_how_much_evidence_the_query_has(starter, by_hand):
         ({"kind": "gene", "order": "best"}, "order must be"),
         ({"kind": "gene", "order": "specific", "model": "degree"}, "popularity alone"),
         ({"kind": "gene", "top": 0}, "top must be"),
+        ({"kind": "gene", "max_degree": -1}, "max_degree must be"),
+        ({"kind": "gene", "among": "G10"}, "list of names"),
+        ({"kind": "drug", "targeted": True}, "not genes"),
     ],
 )
 def test_mistakes_are_named(trained, options, message):
@@ -151,22 +150,48 @@ def test_shares_add_up_to_the_score_in_the_table(trained, kind, model):
 def test_a_hubs_subgraph_is_small_and_draws_only_real_edges_solid(starter):
     graph = starter.graph
     hub = int(np.argmax(graph.adjacency.degrees * graph.entities.of_kind("disease")))
-    ranking = starter.rank(graph.entities.ids[hub], kind="gene")
-    selected = int(ranking.shown[30])
-    drawn = local_subgraph(ranking, PathFinder(graph, hub), top=50, selected=selected)
-    assert 20 < len(drawn) <= 60
+    listing = starter.listing(graph.entities.ids[hub], kind="gene")
+    selected = int(listing.candidates[30])
+    picture = listing_picture(listing, selected)
+    assert 20 < len(picture.nodes) <= 60
     solid = {
-        (head, relation, tail) for head, tail, relation in drawn.edges(keys=True) if relation != PREDICTED
+        (own.head, graph.relation_index[own.relation], own.tail) for own in picture.edges if not own.predicted
     }
     assert solid <= set(map(tuple, graph.edges.tolist()))
-    dashed = {tail for _, tail, relation in drawn.edges(keys=True) if relation == PREDICTED}
-    assert dashed == {*ranking.shown[:8].tolist(), selected}
+    assert {own.tail for own in picture.edges if own.predicted} == {
+        *listing.candidates[:8].tolist(),
+        selected,
+    }
 
 
-def test_a_csv_keeps_formulas_as_text_and_everything_else_as_it_is():
-    table = pd.DataFrame({"name": ["=1+1", "@x", "(+)-a, b", "17β"], "score": [-1.5, 0, 1, 2]})
-    assert to_csv(table) == "name,score\n'=1+1,-1.5\n'@x,0.0\n\"(+)-a, b\",1.0\n17β,2.0\n"
-    assert pd.read_csv(io.BytesIO(to_csv_file(table)))["name"][3] == "17β"
+def test_filters_keep_each_candidates_own_rank(by_hand):
+    def listed(**filters):
+        table = by_hand.predict("D9", kind="gene", model="degree", **filters)
+        return dict(zip(table["candidate_id"], table["rank"], strict=True))
+
+    assert listed() == {"G1": 1, "G2": 2, "G3": 3}
+    assert listed(among=["g3", "G2"]) == {"G2": 2, "G3": 3}
+    assert listed(among=["g3", "G2"], top=1) == {"G2": 2}
+    assert listed(max_degree=2) == {"G3": 3}  # G1 and G2 have four links each
+    assert listed(targeted=True) == {"G1": 1}  # G2 and G3 are bound only by genes
+    assert listed(targeted=True, max_degree=2) == {}
+
+
+def test_listed_names_that_are_not_ranked_are_accounted_for(by_hand):
+    with pytest.warns(UserWarning) as caught:
+        table = by_hand.predict("D1", kind="gene", model="degree", among=["G1", "G3", "C1", "nonsense"])
+    assert table["candidate_id"].tolist() == ["G3"]
+    unmatched, hidden = (str(own.message) for own in caught)
+    assert "C1 (of another kind: drug); nonsense (not found)" in unmatched
+    assert "already linked" in hidden and "G1" in hidden
+
+
+def test_a_targeted_gene_names_its_drugs_with_their_actions(starter):
+    listing = starter.listing("Marfan syndrome", targeted=True, top=None)
+    drugs = listing.table.set_index("candidate_name")["targeted_by"]
+    assert (drugs != "").all() and "not a treatment" in " ".join(listing.remarks)
+    assert "pioglitazone (full agonist)" in drugs["PPARG"]
+    assert "rofecoxib (inhibitor, withdrawn)" in drugs["PTGS2"]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from toy import all_training, make_graph, rows_of
 from kg_core.best_paths import best_along, best_of_shortest
 from kg_core.metapath_mining import metapaths_for, mine_metapaths
 from kg_core.metapaths import Metapath
+from kg_core.pair_paths import paths_along
 from kg_core.path_counts import PathCounter
 
 IDS = ["C0", "C1", "D0", "D1", "G0", "G1", "G2"]
@@ -131,3 +132,25 @@ def test_mining_finds_a_planted_rule_in_a_graph_with_no_types():
     mined = mine_metapaths(graph, graph.edges[graph.edges[:, 1] == treats], limit=1, rng=rng)
     assert [own.code(graph) for own in metapaths_for(graph, treats, mined)] == ["binds > associates"]
     assert metapaths_for(graph, graph.reverse[treats], mined)[0].code(graph) == "~associates > ~binds"
+
+
+@given(ROWS, st.integers(0, 6), st.integers(0, 6))
+def test_a_pairs_listed_paths_are_all_of_them_and_add_up_to_its_count(rows, source, target):
+    graph = graph_of(rows)
+    counter, plain = PathCounter(graph), every_metapath(graph)
+    for metapath in plain + [Metapath(own.relations, True) for own in plain if len(own.relations) == 3]:
+        entities, weights = paths_along(graph, source, target, metapath)
+        expected = weighed_paths(graph, source, metapath.relations, metapath.dampings)
+        assert sorted(entities.tolist()) == sorted(
+            [source, *(step[2] for step in path)] for path in expected if path[-1][2] == target
+        )
+        last = metapath.relations[-1]
+        (counts,) = counter.count(np.array([source]), last, [metapath])
+        count = counts.numpy()[counter.candidates(last) == target].sum()
+        # A look-alike that is reached only by way of the target counts, but is no simple path.
+        assert weights.sum() <= count + 1e-5
+        if not (
+            metapath.look_alike
+            and graph.adjacency.contains(np.array([[source, metapath.relations[0], target]]))
+        ):
+            assert weights.sum() == pytest.approx(count, abs=1e-5)

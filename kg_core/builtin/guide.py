@@ -5,6 +5,7 @@ import pandas as pd
 from kg_core.locations import ASSETS
 from kg_core.tables import read_table
 
+GUIDE_RELEASE = "IUPHAR/BPS Guide to PHARMACOLOGY, release 2020.5"
 FOLDER = ASSETS / "guide_to_pharmacology"
 COLUMNS = {
     "drugs": ["id", "name", "synonyms", "withdrawn"],

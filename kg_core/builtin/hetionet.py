@@ -61,6 +61,24 @@ TOPICS = (
     Topic("treatment", ("disease", "drug"), ("CtD", "CpD")),
     Topic("target", ("drug", "gene"), ("CbG",)),
 )
+# From the methods of Himmelstein et al. 2017.
+_ORIGINS = {
+    "Bgee": "AdG AuG",
+    "Bgee or TISSUES": "AeG",
+    "BindingDB (October 2015), DrugBank 4.2 or DrugCentral": "CbG",
+    "SIDER 4.1": "CcSE",
+    "LINCS L1000": "CdG CuG Gr>G",
+    "PharmacotherapyDB 1.0": "CpD CtD",
+    "Chemical fingerprint similarity": "CrC",
+    "GWAS Catalog, DISEASES, DisGeNET or DOAF": "DaG",
+    "STARGEO": "DdG DuG",
+    "Co-occurrence in MEDLINE": "DlA DpS DrD",
+    "Evolutionary rate covariation": "GcG",
+    "Human Interactome Database and other interactomes": "GiG",
+    "Gene Ontology": "GpBP GpCC GpMF",
+    "WikiPathways, Reactome or the Pathway Interaction Database": "GpPW",
+    "DrugCentral": "PCiC",
+}
 
 
 def _read_nodes() -> pd.DataFrame:
@@ -100,6 +118,9 @@ SOURCE = GraphSource(
     build=partial(build, "hetionet", core=False),
     example="Disease::DOID:11612",
     files=(NODES, EDGES, DISEASE_NAMES, GENE_INFO),
+    origins={
+        code: f"{origin}, via Hetionet v1.0" for origin, codes in _ORIGINS.items() for code in codes.split()
+    },
 )
 CORE_SOURCE = replace(
     SOURCE,

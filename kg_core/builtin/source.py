@@ -36,6 +36,11 @@ class GraphSource:
     caveat: str = ""  # shown beside every ranking
     # Pairs of kinds that have edges but make no useful question, with the reason.
     not_offered: Mapping[frozenset[str], str] = field(default_factory=dict)
+    origins: Mapping[str, str] = field(default_factory=dict)  # by relation, where the graph has several
+
+    def origin(self, code: str) -> str:
+        """Where a relation's edges come from. No built-in graph records it edge by edge."""
+        return self.origins.get(code, self.credit)
 
     def missing_files(self) -> list[RemoteFile]:
         return [file for file in self.files if file.missing]

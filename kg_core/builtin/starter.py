@@ -4,11 +4,12 @@ import pandas as pd
 
 from kg_core.assembly import EDGE_COLUMNS, assemble_graph
 from kg_core.builtin import hpo
-from kg_core.builtin.guide import read_guide
+from kg_core.builtin.guide import GUIDE_RELEASE, read_guide
 from kg_core.builtin.source import GraphSource
 from kg_core.graph import Graph, Relation, Topic
 from kg_core.tables import lists_by
 
+_HPO = "Human Phenotype Ontology, release 2025-01-16"
 RELATIONS = (
     Relation("disease_gene", "is associated with", "is associated with"),
     Relation("disease_phenotype", "presents with", "is seen in"),
@@ -104,9 +105,13 @@ SOURCE = GraphSource(
     name="starter",
     summary="Rare diseases with their genes and phenotypes, and approved drugs with their targets. "
     "No indications.",
-    credit="Human Phenotype Ontology, release 2025-01-16; IUPHAR/BPS Guide to PHARMACOLOGY, release 2020.5.",
+    credit=f"{_HPO}; {GUIDE_RELEASE}.",
     terms="The HPO is free to use with credit (hpo.jax.org/license). The Guide is under the ODbL, "
     "and its contents under CC BY-SA 4.0.",
     build=build,
     example="OMIM:154700",
+    origins={
+        relation.code: GUIDE_RELEASE if relation.code in ("drug_target", "gene_family") else _HPO
+        for relation in RELATIONS
+    },
 )

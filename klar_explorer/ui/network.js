@@ -1,20 +1,24 @@
 // Draws the nodes and edges that pyvis prepared. Names arrive as data and are only ever drawn as text.
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   const canvas = parentElement.querySelector(".canvas");
   const style = getComputedStyle(canvas);
   const font = { color: style.color, strokeColor: style.getPropertyValue("--st-background-color"), strokeWidth: 4 };
   canvas.style.height = `${data.height}px`;
+  canvas.network?.destroy();
 
+  const edges = new vis.DataSet(data.edges);
   const network = new vis.Network(
     canvas,
-    { nodes: data.nodes, edges: data.edges },
+    { nodes: data.nodes, edges },
     {
       physics: false,
-      nodes: { font: { ...font, size: 12, vadjust: -5 }, borderWidth: 1 },
-      edges: { smooth: false },
-      interaction: { hover: true, tooltipDelay: 100, zoomView: false, dragView: false },
+      layout: { improvedLayout: false },
+      nodes: { font: { ...font, size: 12, vadjust: -5 }, borderWidth: 1, borderWidthSelected: 4 },
+      edges: { smooth: false, font: { ...font, size: 13 } },
+      interaction: { hover: true, tooltipDelay: 100, zoomView: false, dragView: false, selectConnectedEdges: false },
     },
   );
+  canvas.network = network;
   // Positions are shares of the canvas, so that labels keep their size at any width.
   const place = () => {
     for (const node of data.nodes) {
@@ -27,6 +31,19 @@ export default function ({ data, parentElement }) {
     place();
     canvas.dataset.drawn = data.nodes.length;
   });
+
+  let marked = data.marked;
+  if (marked !== null) network.selectNodes([marked]);
+  network.on("click", (click) => {
+    const node = click.nodes[0] ?? (click.edges.length ? edges.get(click.edges[0]).candidate : undefined);
+    if (data.clickable && node !== undefined) {
+      setTriggerValue("clicked", { node, again: node === marked });
+      marked = node;
+    }
+  });
   canvas.setAttribute("aria-label", data.description);
-  return () => network.destroy();
+  return () => {
+    canvas.network?.destroy();
+    canvas.network = null;
+  };
 }

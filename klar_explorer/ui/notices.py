@@ -3,13 +3,15 @@
 import streamlit as st
 
 from kg_core.device import describe_device
-from klar_explorer.evidence import popularity_warning, track_records
+from klar_explorer.evidence import describe_track_record, popularity_warning
 from klar_explorer.explorer import Explorer
 from klar_explorer.links import database_url
+from klar_explorer.listing import Listing
 from klar_explorer.lookup import better_covered
 from klar_explorer.ranking import Ranking
+from klar_explorer.ui.filters import clear_filters
 from klar_explorer.ui.graph_picker import offer_graphs
-from klar_explorer.ui.text import plain
+from klar_explorer.ui.text import plain, small
 
 
 def show_heading(explorer: Explorer, entity: int) -> None:
@@ -36,25 +38,30 @@ def warn_of_little_evidence(ranking: Ranking) -> None:
     offer_graphs(better_covered(name, kinds, besides=ranking.graph.name))
 
 
-def show_track_record(explorer: Explorer, ranking: Ranking) -> None:
+def show_track_record(ranking: Ranking) -> None:
     """How the model did on held-out links of this very question, beside popularity."""
-    sentences = [f"{ranking.evidence.statement}."] if ranking.evidence.level == "some" else []
-    if records := track_records(ranking.model, ranking.entity, ranking.question):
-        own, popularity = records
-        sentences.append(
-            f"Over all queries of this question, the model put {own.hits_at_10:.0%} of {own.links:,} "
-            f"hidden known links in its top 10; ranking by popularity put {popularity.hits_at_10:.0%} "
-            "there. Like the enrichment below, that is recovery of known links, not a hit rate at the bench."
-        )
-    if ranking.order == "specific":
-        sentences.append(
-            "Those figures are for the most likely order. This one takes out what a candidate's number of "
-            "links explains, which can bring up less studied, riskier candidates."
-        )
     if warning := popularity_warning(ranking.model, ranking.entity, ranking.question):
         st.warning(warning)
-    sentences += [ranking.opinion_caveat, ranking.caveat, explorer.source.caveat]
-    st.markdown(f":small[{plain(' '.join(filter(None, sentences)))}]")
+    specific = (
+        "Those figures are for the most likely order. This one takes out what a candidate's number of links "
+        "explains, which can bring up less studied, riskier candidates."
+    )
+    sentences = [
+        f"{ranking.evidence.statement}." * (ranking.evidence.level == "some"),
+        describe_track_record(ranking.model, ranking.entity, ranking.question),
+        specific * (ranking.order == "specific"),
+        ranking.opinion_caveat,
+        ranking.caveat,
+        ranking.source.caveat,
+    ]
+    st.markdown(small(sentences))
+
+
+def show_filters(listing: Listing) -> None:
+    if listing.filters:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(small(listing.remarks), icon=":material/filter_list:")
+            st.button("Clear the filters", on_click=clear_filters)
 
 
 def show_provenance(explorer: Explorer, ranking: Ranking) -> None:

@@ -1,22 +1,18 @@
-"""Choosing the entity, the question and what to hide."""
+"""Choosing the entity, the question and the model."""
 
 import streamlit as st
 
 from kg_core.search import MAX_QUERY_LENGTH, Match
 from kg_core.spelling import normalise_one
-from klar_explorer.checkpoints import find_checkpoint
 from klar_explorer.explorer import Explorer
 from klar_explorer.lookup import find_elsewhere, recommended_graph
-from klar_explorer.models import MODEL_NAMES
+from klar_explorer.models import MODEL_NAMES, MODEL_SUMMARIES
 from klar_explorer.questions import Question
-from klar_explorer.ranking import HIDE_CHOICES, ORDER_CHOICES
 from klar_explorer.ui import state
 from klar_explorer.ui.graph_picker import offer_graphs
 from klar_explorer.ui.text import plain
 
 _MATCHES_OFFERED = 6
-_HIDE_LABELS = {"known": "Known answers", "linked": "Anything directly linked", "none": "Nothing"}
-_ORDER_LABELS = {"score": "Most likely", "specific": "Specific to this query"}
 _MODEL_LABELS = MODEL_NAMES | {name: f"{MODEL_NAMES[name]} (baseline)" for name in ("complex", "degree")}
 
 
@@ -29,93 +25,115 @@ def search_box() -> str:
         live="400ms",
         key=state.SEARCH,
         bind="query-params",
+        on_change=lambda: st.session_state.update({state.SEARCHED: True, state.PICK: "", state.NODE: ""}),
     )
     return text.strip()
 
 
-def pick_options() -> tuple[str, int]:
-    hide = st.radio(
-        "Hide from the ranking",
-        HIDE_CHOICES,
-        format_func=_HIDE_LABELS.__getitem__,
-        key=state.HIDE,
-        help="A known answer is one that the graph already gives to this question.",
-    )
-    return hide, st.number_input(
-        "Candidates to list", min_value=1, max_value=50_000, value=50, step=50, key=state.TOP
-    )
-
-
-def pick_model(explorer: Explorer) -> str:
-    name, default = explorer.graph.name, explorer.model().name
-    others = [model for model in _MODEL_LABELS if model == "degree" or find_checkpoint(name, model)]
-    offered = list(dict.fromkeys([default, *others]))
-    return st.selectbox("Model", offered, format_func=_MODEL_LABELS.__getitem__, key=f"{state.MODEL}/{name}")
-
-
-def pick_order(model: str) -> str:
-    if model == "degree":
-        return "score"
-    return st.radio(
-        "Order",
-        ORDER_CHOICES,
-        format_func=_ORDER_LABELS.__getitem__,
-        horizontal=True,
-        label_visibility="collapsed",
-        key=state.ORDER,
+def pick_model(explorer: Explorer) -> str | None:
+    if not (trained := explorer.models.names()):
+        return None
+    return st.selectbox(
+        "Model",
+        [*trained, "degree"],
+        format_func=_MODEL_LABELS.__getitem__,
+        key=state.MODEL,
+        bind="query-params",
+        help="\n".join(f"- **{MODEL_NAMES[name]}**: {summary}" for name, summary in MODEL_SUMMARIES.items()),
     )
 
 
-def pick_entity(explorer: Explorer, text: str) -> int:
-    """Stops the page until the text means one entity: a near match is offered, never assumed."""
-    directory, entities, name = explorer.directory, explorer.graph.entities, explorer.graph.name
+def pick_query(explorer: Explorer, text: str) -> int:
+    """Stops the page until the text means one entity."""
     if not text:
         st.caption("This is a worked example. Search above for your own disease, drug or gene.")
-        return directory.resolve(explorer.source.example)
-    matches = directory.index.suggest(text, limit=_MATCHES_OFFERED, among=directory.main_entities)
+        return explorer.directory.resolve(explorer.source.example)
+    if (entity := settle(explorer, text, state.SEARCH)) is not None:
+        return entity
+    if not explorer.directory.index.exact(text):
+        name = explorer.graph.name
+        offer_graphs(find_elsewhere(text, besides=name) or recommended_graph(text, besides=name))
+        st.caption("Not in any graph? Describe it by its genes or phenotypes, on the Lists page.")
+    st.stop()
+
+
+def entity_box(label: str, key: str, placeholder: str, *, keep: bool = False) -> str:
+    return st.text_input(
+        label,
+        placeholder=placeholder,
+        max_chars=MAX_QUERY_LENGTH,
+        type="search",
+        key=key,
+        bind="query-params",
+        persist_state="session" if keep else None,
+    ).strip()
+
+
+def settle(explorer: Explorer, text: str, key: str, *, any_kind: bool = False) -> int | None:
+    """The entity that the text in the box `key` means. A near match is offered, never assumed."""
+    directory, entities = explorer.directory, explorer.graph.entities
+    found = directory.index.exact(text)
+    mainly = not any_kind and (not found or directory.main_entities[found].any())
+    among = directory.main_entities if mainly else None
+    matches = directory.index.suggest(text, limit=_MATCHES_OFFERED, among=among)
     exact = [match.entity for match in matches if match.exact]
-    if len(matches) == len(exact) == 1:
+    if len(exact) == 1 and (len(matches) == 1 or key != state.SEARCH):
         return exact[0]
     labels = {match.entity: _label(explorer, match, matches) for match in matches}
     # Entries that share an abbreviation are forms of one disease; anything else is the user's to settle.
     settled = len(exact) == 1 or {entities.kinds[entity] for entity in exact} == {"disease"}
-    chosen = None
+    pills = f"match/{key}/{explorer.graph.name}/{text}"
+
+    def choose() -> None:
+        st.session_state[key] = directory.handle(st.session_state.pop(pills))
+
     if matches:
-        chosen = st.pills(
+        st.pills(
             "Matches" if exact else "Nearest names",
             list(labels),
             format_func=labels.__getitem__,
             default=exact[0] if settled else None,
             required=settled,
             label_visibility="collapsed" if settled else "visible",
-            key=f"match/{name}/{text}",
+            key=pills,
+            on_change=choose,
         )
-    if chosen is not None:
-        return chosen
-    if exact:
-        st.info(plain(f"“{text}” could mean several things. Choose one above."))
-        st.stop()
+    if settled:
+        return exact[0]
     advice = "Choose a name above if one is what you mean." if matches else "Try another spelling, or an id."
-    st.info(plain(f"No disease, drug or gene in {name} is called “{text}”. {advice}"))
-    offer_graphs(find_elsewhere(text, besides=name) or recommended_graph(text, besides=name))
-    st.stop()
+    missing = f"{'Nothing' if any_kind else 'No disease, drug or gene'} in {explorer.graph.name} is called"
+    st.info(
+        plain(
+            f"“{text}” could mean several things. Choose one above."
+            if exact
+            else f"{missing} “{text}”. {advice}"
+        )
+    )
+    return None
 
 
-def pick_question(explorer: Explorer, entity: int) -> Question:
-    entities = explorer.graph.entities
-    kind = entities.kinds[entity]
-    offered = {question.text: question for question in explorer.questions.offered(kind)}
-    if not offered:
+def pick_question(explorer: Explorer, entity: int, *, key: str = state.QUESTION) -> Question:
+    kind = explorer.graph.entities.kinds[entity]
+    if not (questions := explorer.questions.offered(kind) or explorer.questions.every(kind)):
         st.info(plain(f"{explorer.graph.name} has no question to ask about a {kind}."))
         st.stop()
+    offered = {question.text: question for question in questions}
     wording = st.radio(
-        "Question",
-        list(offered),
-        horizontal=True,
-        label_visibility="collapsed",
-        key=f"question/{explorer.graph.name}/{kind}",
+        "Question", list(offered), horizontal=True, label_visibility="collapsed", key=key, **state.IN_URL
     )
     return offered[wording]
+
+
+def pick_relation(explorer: Explorer, entity: int, other: int) -> Question | None:
+    """None if the graph has no link between these two kinds."""
+    kinds = explorer.graph.entities.kinds
+    offered = {
+        f"{own.text} ({', '.join(map(explorer.graph.code, own.relations))})": own
+        for own in explorer.questions.every(kinds[entity], kinds[other])
+    }
+    if not offered:
+        return None
+    return offered[st.selectbox("The kind of link", list(offered), key="link", bind="query-params")]
 
 
 def _label(explorer: Explorer, match: Match, matches: list[Match]) -> str:

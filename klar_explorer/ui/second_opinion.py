@@ -3,17 +3,17 @@
 import streamlit as st
 
 from kg_core.errors import UserError
-from kg_core.search import MAX_QUERY_LENGTH
 from klar_explorer.explanation import Explanation
 from klar_explorer.explorer import Explorer
 from klar_explorer.relating import RELATING_MEANING, relating_track_record
+from klar_explorer.ui.tables import show_table
 from klar_explorer.ui.text import as_markdown, plain
 
 
 def show_second_opinion(explorer: Explorer, explanation: Explanation) -> None:
     if explanation.context.empty:
         return
-    st.subheader("MuCoS's second opinion", anchor=False)
+    st.subheader("MuCoS's second opinion", anchor=False, divider="violet")
     context, relations = st.columns(2, gap="large")
     with context:
         _show_context(explanation)
@@ -38,39 +38,19 @@ def _show_context(explanation: Explanation) -> None:
             horizontal=True,
             label_visibility="collapsed",
         )
-    config = st.column_config
-    columns = {
-        "part": config.TextColumn(
-            "Part", help="Its part of the sequence. The neighbours are listed first.", width=125
-        ),
-        "name": config.TextColumn("Name", help="An entity or a relation.", width=190),
-        "density": config.NumberColumn(
-            "Density", help="Its number of links in the graph. The densest are sampled.", format="localized"
-        ),
-        "linked_by": config.TextColumn("The query…", help="How the query is linked to this neighbour."),
-    }
     context = explanation.context.sort_values(
         "part", key=lambda part: part != "query's neighbour", kind="stable"
     )
-    st.dataframe(
-        context.loc[context["relation"] == code, list(columns)],
-        column_config=columns,
-        hide_index=True,
-        height=320,
-    )
+    name = {"name": {"meaning": "An entity or a relation.", "width": 190}}
+    show_table(context[context["relation"] == code], "part name density linked_by", name, height=320)
     with st.expander("The sequence, as one line"):
         st.text(explanation.sequences[code])
 
 
 def _show_relations(explorer: Explorer, explanation: Explanation) -> None:
     st.markdown("**Which relation would link these two?**")
-    other = st.text_input(
-        plain(f"{explanation.query.name} and…"),
-        placeholder=f"{explanation.candidate.name}, or type another name or id",
-        max_chars=MAX_QUERY_LENGTH,
-    )
     try:
-        table = explorer.relate(explanation.query.id, other.strip() or explanation.candidate.id)
+        table = explorer.relate(explanation.query.id, explanation.candidate.id)
     except UserError as error:
         st.info(as_markdown(str(error)))
         return
@@ -79,19 +59,5 @@ def _show_relations(explorer: Explorer, explanation: Explanation) -> None:
         lead = "This graph has only one relation for such a pair, which would read:"
         st.markdown(plain(f"{lead} “{table['statement'][0]}” {known}"))
         return
-    config = st.column_config
-    columns = {
-        "statement": config.TextColumn("Relation", help="The link, as a sentence.", width=320),
-        "probability": config.NumberColumn("MuCoS", help=RELATING_MEANING, format="%.2f", width=60),
-        "types_probability": config.NumberColumn(
-            "Usual",
-            help="Its share of all the links between these two kinds of entity.",
-            format="%.2f",
-            width=55,
-        ),
-        "known": config.CheckboxColumn(
-            "Known", help="The graph has this link. MuCoS may have been trained on it.", width=58
-        ),
-    }
-    st.dataframe(table[list(columns)], column_config=columns, hide_index=True)
+    show_table(table, "statement probability types_probability known")
     st.caption(f"{RELATING_MEANING} {relating_track_record(explorer.model('mucos'))}")

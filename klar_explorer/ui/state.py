@@ -1,17 +1,36 @@
-"""The page's state keys, and the resources that all visitors share."""
+"""The pages' state keys, and the resources that all visitors share."""
+
+from typing import Any
 
 import streamlit as st
 
 from klar_explorer.explorer import Explorer
+from klar_explorer.questions import Question
+from klar_explorer.ranking import Ranking
 
 GRAPH = "graph"
 SEARCH = "q"
+QUESTION = "ask"
 HIDE = "hide"
 MODEL = "model"
 ORDER = "order"
 TOP = "top"
+AMONG = "among"
+TARGETED = "targeted"
+MAX_DEGREE = "max_links"
+PICK = "pick"  # the id of the selected candidate
+NODE = "node"  # the id of the node last clicked in the picture
+OTHER = "to"
+THROUGH = "through"
+SECOND_QUERY = "beside"
+TAB = "tab"
 DEVICE = "device"
 DOWNLOAD_NOW = "download_now"
+SEARCHED = "searched"
+LAST_SELECTED = "last_selected"
+
+# A widget's value is in the page's address, and is still there after a visit to another page.
+IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 
 @st.cache_resource(max_entries=3, show_spinner="Opening the graph…")
@@ -19,6 +38,39 @@ def shared_explorer(graph_name: str, device: str) -> Explorer:
     return Explorer.open(graph_name, device=device)
 
 
+def shared_ranking(
+    explorer: Explorer,
+    entity: int,
+    question: Question,
+    model: str | None,
+    hide: str = "known",
+    order: str = "score",
+) -> Ranking:
+    """Kept, so that a click within one query scores nothing again."""
+    chosen = explorer.model(model)
+    # A retrained model is a new object, and a kept ranking stops an old one's id from being reused.
+    weights = [id(own) for own in (chosen, *explorer.models.trained_parts().values())]
+    return _ranking(explorer, weights, entity, question, chosen.name, hide, order)
+
+
+@st.cache_resource(max_entries=12, show_spinner=False)
+def _ranking(
+    _explorer: Explorer,
+    weights: list[int],
+    entity: int,
+    question: Question,
+    model: str,
+    hide: str,
+    order: str,
+) -> Ranking:
+    return _explorer.ask(entity, question, model=model, hide=hide, order=order, compare=True)
+
+
+def search_for(text: str) -> None:
+    st.session_state.update({SEARCH: text, PICK: "", NODE: ""})
+
+
 def go_to(graph_name: str, search: str) -> None:
     """For a button that opens a query in another graph, beside which the graph's terms are shown."""
-    st.session_state.update({GRAPH: graph_name, SEARCH: search, DOWNLOAD_NOW: True})
+    search_for(search)
+    st.session_state.update({GRAPH: graph_name, DOWNLOAD_NOW: True})

@@ -1,55 +1,72 @@
-"""The explanation of the selected candidate."""
+"""The short explanation of the selected candidate."""
 
 import streamlit as st
 
-from klar_explorer.explanation import EntityView, Explanation
+from klar_explorer.explanation import Explanation
 from klar_explorer.models import MODEL_NAMES
-from klar_explorer.ui.charts import parts_chart, routing_chart
-from klar_explorer.ui.text import plain
+from klar_explorer.ui.charts import parts_chart, routing_chart, show_chart
+from klar_explorer.ui.text import bullets, plain
 
-_METAPATHS_LISTED = 6
-_NO_TOOLBAR = {"displayModeBar": False}
+_METAPATHS_LISTED = 5
+_CONTEXT_LISTED = 3
+PARTS_HELP = (
+    "These parts add up to the score exactly. Popularity is only the direct effect of the candidate's number "
+    "of links: the other parts reflect it too."
+)
+
+
+def show_heading(explanation: Explanation) -> None:
+    st.subheader(
+        plain(f"Why {explanation.graph.entities.names[explanation.pair[1]]}?"), anchor=False, width="content"
+    )
 
 
 def show_explanation(explanation: Explanation) -> None:
-    st.subheader(plain(f"Why {explanation.candidate.name}?"), anchor=False)
-    ranks = ", ".join(f"{MODEL_NAMES[name]} {rank:,}" for name, rank in explanation.ranks.items())
+    ranks = ", ".join(
+        f"{MODEL_NAMES[name]} {rank:,}"
+        for name, rank in explanation.ranks.items()
+        if name != explanation.model
+    )
     remarks = [
         f"Rank {explanation.rank}, score {explanation.score:.2f}.",
         ranks and f"Its rank by each model alone: {ranks}.",
         "Pick another row above to explain it.",
     ]
     st.caption(" ".join(filter(None, remarks)))
-    evidence, klar = st.columns(2, gap="large")
-    with evidence:
+    paths, models = st.columns([3, 2], gap="large")
+    with paths:
         if explanation.known_links:
             st.markdown("**Already in the graph**")
-            _show_sentences(explanation.known_links)
-        _show_shares(explanation)
-        st.markdown(
-            "**How the graph connects them**",
-            help="Paths of up to three steps, the most specific first. They are context for judging the "
-            "candidate, whether or not the score counts them.",
-        )
-        _show_sentences(explanation.paths or ["No path of three steps or fewer connects them."])
+            st.markdown(bullets(explanation.known_links))
+        _show_metapaths(explanation)
+        _show_context(explanation)
+    with models:
+        if explanation.shares["model"].nunique() > 1:
+            st.markdown("**What made the score**", help=PARTS_HELP)
+            show_chart(parts_chart(explanation.shares))
+            note_idle_mucos(explanation)
+        show_experts(explanation)
+
+
+def note_idle_mucos(explanation: Explanation) -> None:
+    mucos = explanation.shares.loc[explanation.shares["model"] == "mucos", "share"]
+    if len(mucos) and not mucos.any():
+        st.caption("MuCoS has no weight in this question: it did not help on validation links.")
+
+
+def show_experts(explanation: Explanation) -> None:
     if len(explanation.experts):
-        with klar:
-            _show_klar(explanation)
-
-
-def _show_shares(explanation: Explanation) -> None:
-    if explanation.shares["model"].nunique() > 1:
         st.markdown(
-            "**What made the score**",
-            help="These parts add up to the score exactly. Popularity is only the direct effect of the "
-            "candidate's number of links: the other parts reflect it too.",
+            "**Which of KLaR's experts scored it**",
+            help="KLaR's router sends each query to a few scoring functions, the experts. Their shares add "
+            "up to KLaR's part of the score exactly. An expert's number has no biological meaning of itself.",
         )
-        st.plotly_chart(parts_chart(explanation.shares), config=_NO_TOOLBAR)
-        mucos = explanation.shares.query("model == 'mucos'")["share"]
-        if len(mucos) and not mucos.any():
-            st.caption("MuCoS has no weight in this question: it did not help on validation links.")
-    metapaths = explanation.leading_shares(_METAPATHS_LISTED).query("model == 'paths'")
-    if metapaths.empty:
+        show_chart(routing_chart(explanation.experts))
+
+
+def _show_metapaths(explanation: Explanation) -> None:
+    shares = explanation.leading_shares(_METAPATHS_LISTED)
+    if (metapaths := shares[shares["model"] == "paths"]).empty:
         return
     st.markdown(
         "**The paths that counted**",
@@ -69,27 +86,11 @@ def _show_shares(explanation: Explanation) -> None:
     st.markdown("\n".join(lines))
 
 
-def _show_klar(explanation: Explanation) -> None:
-    st.markdown(
-        "**Which of KLaR's experts scored it**",
-        help="KLaR's router sends each query to a few scoring functions, the experts. Their shares add up "
-        "to KLaR's part of the score exactly. An expert's number has no biological meaning of itself.",
-    )
-    st.plotly_chart(routing_chart(explanation.experts), config=_NO_TOOLBAR)
-    st.markdown(
-        "**What KLaR read**",
-        help="Random walks from each entity, as sentences. A gate mixes this text with the entity's "
-        "neighbours in the graph; the bar is the gate's mean setting, not a share of the score.",
-    )
-    for view in (explanation.query, explanation.candidate):
-        _show_view(view)
-
-
-def _show_view(view: EntityView) -> None:
-    assert view.gate is not None
-    st.progress(view.gate, text=plain(f"{view.name}: {view.gate:.0%} structure, {1 - view.gate:.0%} text"))
-    _show_sentences(view.walks)
-
-
-def _show_sentences(sentences: list[str]) -> None:
-    st.markdown("\n".join(f"- {plain(sentence)}" for sentence in sentences))
+def _show_context(explanation: Explanation) -> None:
+    if sentences := explanation.context_paths["path"].tolist()[:_CONTEXT_LISTED]:
+        st.markdown(
+            "**Context only**", help="Other short paths between the two. They had no part in the score."
+        )
+        st.markdown(bullets(sentences))
+    elif not (explanation.shares["model"] == "paths").any():
+        st.write("No path of three steps or fewer connects them.")

@@ -1,0 +1,44 @@
+"""The `klar` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import sys
+
+import typer
+
+from kg_core.errors import UserError
+from klar_explorer.cli import explaining, models, ranking
+
+cli = typer.Typer(
+    help="Predict the links most likely missing from a biomedical knowledge graph.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def app(context: typer.Context) -> None:
+    """Open the web app. Further options, such as --server.port 8600, go to Streamlit."""
+    from streamlit.web import cli as streamlit
+
+    from kg_core.locations import BUNDLE
+
+    streamlit.main(["run", str(BUNDLE / "app.py"), *context.args], prog_name="streamlit")
+
+
+for _commands in (
+    (models.graphs, models.train, models.evaluate, models.quality),
+    (ranking.predict, ranking.batch, ranking.match, ranking.compare, ranking.describe),
+    (explaining.explain, explaining.relate, explaining.routing, explaining.experts, explaining.case),
+    (ranking.star, ranking.shortlist),
+):
+    for _command in _commands:
+        cli.command()(_command)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="klar")
+    except (UserError, OSError) as error:  # an OSError names its file: a missing folder, a full disk
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,111 @@
+"""Ranks for a disease or drug that the graph lacks, from what the user says it is linked to.
+
+Only `paths` is used: it needs no vector for the query, and ranked unseen entities at least as well as MuCoS.
+"""
+
+import warnings
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from kg_core.arrays import Bools
+from kg_core.edits import with_entity
+from kg_core.errors import UserError
+from kg_core.graph import Graph
+from klar_explorer.explanation import Explanation
+from klar_explorer.listing import Listing
+from klar_explorer.models import HeldModels
+from klar_explorer.ranking import Ranking
+
+if TYPE_CHECKING:
+    from klar_explorer.explorer import Explorer, Names
+
+DESCRIBED_KINDS = ("disease", "drug")
+
+
+def describing_relations(graph: Graph, kind: str) -> dict[str, int]:
+    """For each other kind that it links to, the relation that a plain mention stands for.
+
+    That is the question's own relation where there is one, and otherwise the commonest.
+    """
+    kinds, training = graph.entities.kind_names, graph.training
+    counts = training.adjacency.counts[graph.entities.of_kind(kind)].sum(axis=0)
+    preferred = np.lexsort([-counts, ~np.tile(graph.in_questions, 2)])
+    return {
+        other: int(preferred[fitting.argmax()])
+        for code, other in enumerate(kinds)
+        if other != kind and (fitting := training.signature[preferred, kinds.index(kind), code]).any()
+    }
+
+
+def can_describe(graph: Graph, kind: str) -> Bools:
+    return graph.entities.of_kind(*describing_relations(graph, kind))
+
+
+class Described:
+    """The new entity, in a copy of the graph that only this object sees."""
+
+    def __init__(self, explorer: "Explorer", features: "Names", kind: str, name: str | None) -> None:
+        graph, kind = explorer.graph, explorer.questions.known_kind(kind)
+        if kind not in DESCRIBED_KINDS:
+            raise UserError(f"Only a {' or a '.join(DESCRIBED_KINDS)} can be described, not a {kind}.")
+        self.kind, self.name = kind, (name or "").strip() or f"The described {kind}"
+        self.matches = explorer.match_among(features, can_describe(graph, kind))
+        by_kind, known = describing_relations(graph, kind), self.matches.entities
+        if not known:
+            raise UserError(
+                f"Give at least one {' or '.join(by_kind)} of {graph.name}. {self.matches.shortfall}"
+            )
+        relations = np.array([by_kind[graph.entities.kinds[feature]] for feature in known])
+        extended, paths = (
+            with_entity(graph, self.name, kind, relations, np.array(known)),
+            explorer.model("paths"),
+        )
+        # The track record and the enrichment were measured on entities of the graph, and do not carry over.
+        model = replace(
+            paths,
+            graph=extended,
+            record=paths.record and replace(paths.record, metrics={}),
+            curves=dict.fromkeys(range(graph.directed_count)),
+        )
+        self._original = explorer
+        self._explorer = type(explorer)(
+            extended, explorer.source, device=str(explorer.device), models=HeldModels({"paths": model})
+        )
+        self._rankings: dict[str, Ranking] = {}
+
+    def rank(self, kind: str = "gene") -> Ranking:
+        if kind not in self._rankings:
+            question = self._original.questions.choose(self.kind, kind=kind, relation=None, reverse=False)
+            self._rankings[kind] = self._explorer.ask(len(self._original.graph.entities), question)
+        return self._rankings[kind]
+
+    @staticmethod
+    def remarks(ranking: Ranking) -> list[str]:
+        """What a reader of one of its rankings should know."""
+        terms = ranking.breakdown
+        reached = terms.shares_of(ranking.shown)[[term.metapath is not None for term in terms.terms]].any(
+            axis=0
+        )
+        return [
+            "Ranked by its paths alone, as the neural models have never seen it.",
+            "A link that you listed counts as known, and is not ranked.",
+            f"A path reaches {reached.sum():,} of the {len(ranking.shown):,} candidates; the rest go by "
+            "popularity.",
+            "The more specific the description, the better the ranking.",
+        ]
+
+    def listing(self, *, kind: str = "gene", top: int | None = 50) -> Listing:
+        return Listing(self.rank(kind), top)
+
+    def predict(self, *, kind: str = "gene", top: int | None = 50) -> pd.DataFrame:
+        if self.matches.unmatched:
+            warnings.warn(self.matches.shortfall, stacklevel=2)
+        return self.listing(kind=kind, top=top).table
+
+    def explain(self, candidate: str) -> Explanation:
+        row = self._original.directory.resolve(candidate)
+        ranking = self.rank(self._original.graph.entities.kinds[row])
+        return self._explorer.explain_rows(ranking.entity, row, ranking)

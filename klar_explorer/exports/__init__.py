@@ -1,0 +1,1 @@
+"""Tables, pictures and reports as files."""

@@ -1,0 +1,73 @@
+"""Candidates for a disease or drug that is not in the graph."""
+
+import streamlit as st
+
+from klar_explorer.describing import DESCRIBED_KINDS, Described, can_describe, describing_relations
+from klar_explorer.explorer import Explorer
+from klar_explorer.matching import Matches
+from klar_explorer.ui import downloads, name_input, ranking_view, state, why
+from klar_explorer.ui.text import small
+
+_FEATURES = "features"
+
+
+def show_describing(explorer: Explorer) -> None:
+    graph = explorer.graph
+    kinds = [kind for kind in DESCRIBED_KINDS if explorer.questions.offered(kind)]
+    entry, checking = st.columns([2, 3], gap="large")
+    with entry:
+        sort, naming = st.columns([2, 3])
+        kind = sort.selectbox("A new", kinds, key="new", **state.IN_URL)
+        name = naming.text_input(
+            "Called", placeholder=f"The described {kind}", max_chars=100, key="called", **state.IN_URL
+        )
+        linked = describing_relations(graph, kind)
+        matches = name_input.pick_names(
+            explorer,
+            "What it is linked to",
+            _FEATURES,
+            can_describe(graph, kind),
+            placeholder=f"One {' or '.join(linked)} a line",
+        )
+    with checking:
+        if matches is None:
+            st.info(
+                f"Is your {kind} not in the graph? List what is known of it, and get ranked candidates with "
+                f"no retraining. This graph can use: {', '.join(linked)}."
+            )
+            return
+        name_input.review(matches, _FEATURES)
+    if not matches.entities:
+        return
+    described = _described(explorer, matches, id(explorer.model("paths")), matches.entities, kind, name)
+    offered = {question.text: question.answer_noun for question in explorer.questions.offered(kind)}
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        wording = st.radio(
+            "Question",
+            list(offered),
+            horizontal=True,
+            label_visibility="collapsed",
+            key="for",
+            **state.IN_URL,
+        )
+        toolbar = st.container(width="content")
+    listing = described.listing(kind=offered[wording])
+    st.markdown(small([*described.remarks(listing.ranking), listing.ranking.caveat, explorer.source.caveat]))
+    table_column, picture_column = st.columns(2)
+    with table_column:
+        selected = ranking_view.show_candidates(listing)
+    with picture_column:
+        ranking_view.show_picture(explorer, listing, selected)
+    with toolbar:
+        downloads.offer_listing(listing, selected)
+    if selected is not None:
+        explanation = described.explain(graph.entities.ids[selected])
+        why.show_heading(explanation)
+        why.show_explanation(explanation)
+
+
+@st.cache_resource(max_entries=2, show_spinner="Counting its paths…")  # each holds a copy of the graph
+def _described(
+    _explorer: Explorer, _matches: Matches, weights: int, features: list[int], kind: str, name: str
+) -> Described:
+    return _explorer.describe(_matches, kind=kind, name=name)

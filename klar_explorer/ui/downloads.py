@@ -1,0 +1,56 @@
+"""Download buttons. A file is made only when its button is pressed."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from klar_explorer.exports.formats import (
+    LISTING_FORMATS,
+    PICTURE_FORMATS,
+    TABLE_FORMATS,
+    TABLE_WRITERS,
+    render_listing,
+    render_picture,
+)
+from klar_explorer.exports.tables import file_stem
+from klar_explorer.listing import Listing
+from klar_explorer.picture import Picture
+from klar_explorer.ranking import Ranking
+
+
+def offer_listing(listing: Listing, selected: int | None) -> None:
+    render = partial(render_listing, listing, selected=selected)
+    _offer("Export", LISTING_FORMATS, render, stem_of(listing.ranking, listing.ranking.question.answer_noun))
+
+
+def offer_table(label: str, table: Callable[[], pd.DataFrame], stem: str) -> None:
+    _offer(label, TABLE_FORMATS, lambda suffix: TABLE_WRITERS[suffix](table()), stem)
+
+
+def offer_picture(picture: Picture, stem: str) -> None:
+    _offer("Export the picture", PICTURE_FORMATS, partial(render_picture, picture), stem)
+
+
+def stem_of(ranking: Ranking, subject: str) -> str:
+    graph, model = ranking.graph, ranking.model
+    return file_stem(
+        graph.name, model.checkpoint or model.name, graph.entities.names[ranking.entity], subject
+    )
+
+
+def _offer(label: str, formats: Mapping[str, str], render: Callable[[str], bytes], stem: str) -> None:
+    with st.popover(label, icon=":material/download:"):
+        for suffix, name in formats.items():
+            st.download_button(
+                name,
+                partial(render, suffix),
+                f"{stem}.{suffix}",
+                help="Excel turns genes such as SEPT7 into dates when it opens a CSV."
+                if suffix == "csv"
+                else None,
+                on_click="ignore",
+                width="stretch",
+                key=f"download/{label}/{stem}/{suffix}",
+            )

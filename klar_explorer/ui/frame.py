@@ -1,0 +1,84 @@
+"""What every page shares: the menu, and the chosen graph, query and model."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from kg_core.locations import BUNDLE
+from klar_explorer.checkpoints import NotTrainedError
+from klar_explorer.explorer import Explorer
+from klar_explorer.ui import graph_picker, query_picker, state
+from klar_explorer.ui.text import as_markdown
+
+_PAGES = {
+    "explore": "Explore",
+    "explain": "Explain a link",
+    "experts": "Expert routing",
+    "cases": "Case studies",
+    "lists": "Lists",
+    "quality": "Model quality",
+}
+_WITHOUT_A_QUERY = ("cases", "lists", "quality")
+_VISIT = "visit"
+
+
+@dataclass(frozen=True)
+class Visit:
+    graph_name: str
+    device: str
+    search: str
+    model: str | None  # None where nothing is trained
+
+    @property
+    def explorer(self) -> Explorer:
+        return state.shared_explorer(self.graph_name, self.device)
+
+
+def page_named(name: str) -> StreamlitPage:
+    # No icon: Streamlit would fetch it from the internet, for the browser's tab.
+    return st.Page(BUNDLE / "pages" / f"{name}.py", title=_PAGES[name], default=name == "explore")
+
+
+def navigation() -> StreamlitPage:
+    return st.navigation([page_named(name) for name in _PAGES], position="top")
+
+
+def show_header(page: StreamlitPage) -> Visit:
+    title, graph_column, search_column, options_column = st.columns(
+        [3, 2, 5.5, 1.5], vertical_alignment="bottom"
+    )
+    title.header("KLaR Explorer", anchor=False)
+    with graph_column:
+        graph_name = graph_picker.pick_graph()
+    with search_column:
+        search = query_picker.search_box()
+    if st.session_state.pop(state.SEARCHED, False) and page.url_path in _WITHOUT_A_QUERY:
+        st.switch_page(page_named("explore"))
+    options = options_column.popover("Model", width="stretch")
+    with options:
+        model_slot, device = st.container(), graph_picker.pick_device()
+    explorer = graph_picker.open_explorer(graph_name, device)
+    with model_slot:
+        chosen = Visit(graph_name, device, search, query_picker.pick_model(explorer))
+    st.session_state[_VISIT] = chosen
+    return chosen
+
+
+def visit() -> Visit:
+    """For a page's script to call first."""
+    if _VISIT not in st.session_state:
+        # A cold server runs a linked page without app.py, until it has seen a call to st.navigation.
+        navigation()
+        st.rerun()
+    found: Visit = st.session_state.pop(_VISIT)
+    return found
+
+
+def show_untrained(error: NotTrainedError) -> None:
+    st.info(
+        as_markdown(
+            f"{error} From a checkout, `python3 run.py` stands for `klar`. Training takes several minutes; "
+            "reload this page when it is done."
+        )
+    )
