@@ -4,7 +4,6 @@ Usage: python benchmarks/faithfulness.py GRAPH [--kind K] [--pairs N] [--help]
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import typer
@@ -26,8 +25,7 @@ def score_without(ranking: Ranking, candidate: int, paths: Sequence[Path]) -> fl
     for edge in {graph.as_stored(*step) for path in paths for step in path.steps}:
         rows = np.flatnonzero(graph.edges[:, 0] == edge[0])
         kept[rows[(graph.edges[rows] == edge).all(axis=1)]] = False
-    lesser = replace(graph, edges=graph.edges[kept], parts=graph.parts[kept])
-    readings = Readings(lesser, ranking.entity, ranking.question.relations)
+    readings = Readings(graph.keeping(kept), ranking.entity, ranking.question.relations)
     return float(
         break_down(ranking.model, readings, ranking.question, ranking.relation_weights).scores()[candidate]
     )

@@ -13,17 +13,39 @@ class Adjacency:
     def __init__(self, triples: Ints, *, entity_count: int, relation_count: int) -> None:
         self.entity_count = entity_count
         self.relation_count = relation_count
-        self._keys = sorted_distinct(self._encode(triples))
-        groups = self._keys // entity_count
-        self.targets = (self._keys - groups * entity_count).astype(np.int32)
-        self.relations = (groups % relation_count).astype(np.int16)
+        keys = sorted_distinct(self._encode(triples))
+        groups = keys // entity_count
         counts = np.bincount(groups, minlength=entity_count * relation_count).astype(np.int32)
-        # Both are [entity, directed relation].
-        self.counts = counts.reshape(entity_count, relation_count)
-        self.starts = (np.cumsum(counts, dtype=np.int32) - counts).reshape(self.counts.shape)
+        groups *= entity_count
+        self.targets = np.subtract(keys, groups, out=groups).astype(np.int32)
+        self.counts = counts.reshape(entity_count, relation_count)  # [entity, directed relation]
+
+    def with_entity(self, triples: Ints) -> "Adjacency":
+        """With one more entity, in the last row, and these distinct rows to and from it."""
+        sources, relations, targets = triples[np.lexsort(triples.T[::-1])].T
+        larger = Adjacency(
+            triples[:0], entity_count=self.entity_count + 1, relation_count=self.relation_count
+        )
+        larger.counts[:-1] = self.counts
+        ends = np.cumsum(larger.counts, dtype=np.int32).reshape(larger.counts.shape)
+        larger.targets = np.insert(self.targets, ends[sources, relations], targets)
+        np.add.at(larger.counts, (sources, relations), 1)
+        return larger
 
     def __len__(self) -> int:
         return len(self.targets)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """[entity, directed relation]: the first position."""
+        return np.cumsum(self.counts, dtype=np.int32).reshape(self.counts.shape) - self.counts
+
+    @cached_property
+    def relations(self) -> Ints:
+        """[position]."""
+        return np.tile(np.arange(self.relation_count, dtype=np.int16), self.entity_count).repeat(
+            self.counts.ravel()
+        )
 
     @cached_property
     def degrees(self) -> Ints:
@@ -57,6 +79,16 @@ class Adjacency:
         rows, slots = expand(taken)
         return rows, starts[rows] + (slots * counts[rows] + rng.integers(counts)[rows]) // taken[rows]
 
+    @cached_property
+    def _keys(self) -> Ints:
+        groups = np.flatnonzero(self.counts)
+        return (groups * self.entity_count).repeat(self.counts.ravel()[groups]) + self.targets
+
     def _encode(self, triples: Ints) -> Ints:
         sources, relations, targets = triples.T
-        return (sources.astype(np.int64) * self.relation_count + relations) * self.entity_count + targets
+        keys = sources.astype(np.int64)  # in place from here on: a large graph has tens of millions
+        keys *= self.relation_count
+        keys += relations
+        keys *= self.entity_count
+        keys += targets
+        return keys

@@ -19,7 +19,9 @@ def expand(counts: Ints) -> tuple[Ints, Ints]:
 def sorted_distinct(values: Ints) -> Ints:
     """As `np.unique`, whose hash table is many times slower than a sort on millions of integers."""
     ordered = np.sort(values)
-    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+    fresh = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=fresh[1:])
+    return ordered if fresh.all() else ordered[fresh]
 
 
 def among_sorted(values: Ints, ordered: Ints) -> Bools:

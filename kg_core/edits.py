@@ -1,10 +1,12 @@
 """Copies of a graph with a few edges more or fewer. Every entity keeps its row, so a model still fits."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from kg_core.arrays import Ints
+from kg_core.adjacency import Adjacency
+from kg_core.arrays import Bools, Ints
 from kg_core.graph import Entities, Graph, Part
 
 NEW_ID = "~described"  # sorts after the ids that sources use
@@ -15,12 +17,12 @@ def without_pairs(graph: Graph, pairs: Ints) -> Graph:
     size = len(graph.entities)
     firsts, seconds = np.concatenate([pairs, pairs[:, ::-1]]).astype(np.int64).T
     kept = ~np.isin(graph.edges[:, 0].astype(np.int64) * size + graph.edges[:, 2], firsts * size + seconds)
-    return replace(graph, edges=graph.edges[kept], parts=graph.parts[kept])
+    return graph.keeping(kept)
 
 
 def with_entity(graph: Graph, name: str, kind: str, relations: Ints, neighbours: Ints) -> Graph:
     """With one more entity, in the last row, linked to each neighbour by a directed relation."""
-    old, count = graph.entities, len(graph.relations)
+    old = graph.entities
     entities = Entities(
         ids=[*old.ids, NEW_ID],
         names=[*old.names, name],
@@ -30,6 +32,36 @@ def with_entity(graph: Graph, name: str, kind: str, relations: Ints, neighbours:
         notes=[*old.notes, ""],
     )
     outward = np.column_stack([np.full(len(neighbours), len(old)), relations, neighbours])
-    edges = graph.one_way(outward, relations >= count).astype(graph.edges.dtype)
-    parts = np.full(len(edges), Part.TRAIN, dtype=graph.parts.dtype)
-    return replace(graph, entities=entities, edges=np.r_[graph.edges, edges], parts=np.r_[graph.parts, parts])
+    return _extend(graph, entities, graph.one_way(outward, relations >= len(graph.relations)))
+
+
+def _extend(graph: Graph, entities: Entities, added: Ints) -> "Extended":
+    edges = np.concatenate([graph.edges, added], dtype=graph.edges.dtype, casting="same_kind")
+    parts = np.pad(graph.parts, (0, len(added)), constant_values=Part.TRAIN)
+    return Extended(
+        graph.name, entities, graph.relations, edges, parts, graph.topics, graph.edge_details, base=graph
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Extended(Graph):
+    """A graph with one more entity, which reuses what its base has worked out."""
+
+    base: Graph = field(kw_only=True)
+
+    @property
+    def added(self) -> Ints:
+        return self.edges[len(self.base.edges) :]
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        return self.base.adjacency.with_entity(self.both_ways(self.added))
+
+    @cached_property
+    def training(self) -> Graph:
+        return _extend(self.base.training, self.entities, self.added)
+
+    @cached_property
+    def signature(self) -> Bools:
+        """The new links are of forms that the base has."""
+        return self.base.signature

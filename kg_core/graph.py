@@ -4,7 +4,7 @@ import bisect
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
@@ -132,8 +132,9 @@ class Graph:
 
     def both_ways(self, edges: Ints) -> Ints:
         """The edges as (source, directed relation, target): all forwards, then all backwards."""
-        heads, relations, tails = edges.T
-        return np.concatenate([edges, np.column_stack([tails, self.reverse[relations], heads])])
+        both = np.concatenate([edges, edges[:, ::-1]])
+        both[len(edges) :, 1] = self.reverse.take(edges[:, 1])
+        return both
 
     def one_way(self, edges: Ints, backwards: Bools | Ints) -> Ints:
         """Each edge as (source, directed relation, target), read from its tail where `backwards`."""
@@ -154,10 +155,14 @@ class Graph:
     def part(self, part: Part) -> Ints:
         return self.edges[self.parts == part]
 
+    def keeping(self, kept: Bools) -> "Graph":
+        edges, parts = self.edges.compress(kept, axis=0), self.parts[kept]
+        return Graph(self.name, self.entities, self.relations, edges, parts, self.topics, self.edge_details)
+
     def up_to(self, last: Part) -> "Graph":
         """The same entities with only the edges of this part and the earlier ones."""
         keep = self.parts <= last
-        return self if keep.all() else replace(self, edges=self.edges[keep], parts=self.parts[keep])
+        return self if keep.all() else self.keeping(keep)
 
     @cached_property
     def training(self) -> "Graph":
@@ -172,10 +177,10 @@ class Graph:
     @cached_property
     def signature(self) -> Bools:
         """[directed relation, source kind, target kind]: whether any edge has that form."""
-        kinds, count = self.entities.kind_codes, len(self.entities.kind_names)
+        kinds, count = self.entities.kind_codes.astype(np.int32), len(self.entities.kind_names)
         seen = np.zeros((self.directed_count, count, count), dtype=bool)
         heads, relations, tails = self.edges.T
-        seen[relations, kinds[heads], kinds[tails]] = True
+        seen.ravel()[(relations * count + kinds.take(heads)) * count + kinds.take(tails)] = True
         forward = len(self.relations)
         seen[self.reverse[:forward]] |= seen[:forward].transpose(0, 2, 1)
         return seen

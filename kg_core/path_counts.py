@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from kg_core.arrays import Ints
+from kg_core.edits import Extended
 from kg_core.graph import Graph
 from kg_core.metapaths import DAMPING, LIKENESS_POWER, Damping, Metapath, damp
 
@@ -23,21 +24,32 @@ class PathCounter:
 
     def __init__(self, graph: Graph) -> None:
         self._adjacency, self._reverse = graph.adjacency, graph.reverse
-        self._size = len(graph.entities)
+        self._size = len(graph.entities) + 1  # with room for `with_entity`
         kind_sets, self._space_of = np.unique(graph.signature.any(axis=1), axis=0, return_inverse=True)
-        members = kind_sets[:, graph.entities.kind_codes]
+        members = np.pad(kind_sets[:, graph.entities.kind_codes], ((0, 0), (0, 1)))
         self._spaces = [np.flatnonzero(member) for member in members]
         self._places = np.where(members, members.cumsum(axis=1) - 1, -1)  # [space, entity], −1 outside it
         self._hidden = np.empty((0, 3), dtype=int)
         self._parent: PathCounter | None = None
+        self._changed: set[int] = set()  # the relations in which it differs from its parent
         self._cache: dict[tuple[tuple[int, ...], Hashable], Any] = {}  # by the relations read, and a label
 
     def without(self, edges: Ints) -> "PathCounter":
         """The same graph less these directed edges, which must be given both ways."""
-        lesser = copy.copy(self)
-        lesser._hidden, lesser._parent = edges, self
-        lesser._cache = {}
+        lesser = self._differing_in(edges)
+        lesser._hidden = edges
         return lesser
+
+    def with_entity(self, graph: Extended) -> "PathCounter":
+        """For paths that start at the new entity. No path comes back to its start, so it is in no space."""
+        larger = self._differing_in(graph.both_ways(graph.added))
+        larger._adjacency = graph.adjacency
+        return larger
+
+    def _differing_in(self, edges: Ints) -> "PathCounter":
+        child = copy.copy(self)
+        child._parent, child._changed, child._cache = self, set(edges[:, 1].tolist()), {}
+        return child
 
     def candidates(self, relation: int) -> Ints:
         return self._spaces[self._space_of[relation]]
@@ -120,7 +132,8 @@ class PathCounter:
         """[source, target]: each edge's weight, which is zero for a self-loop."""
 
         def build() -> sparse.csr_array:
-            sources, targets = self._adjacency.answers(np.arange(self._size), np.full(self._size, relation))
+            everyone = np.arange(self._adjacency.entity_count)
+            sources, targets = self._adjacency.answers(everyone, np.full_like(everyone, relation))
             hidden = self._hidden[self._hidden[:, 1] == relation].astype(np.int64)
             kept = ~np.isin(sources * self._size + targets, hidden[:, 0] * self._size + hidden[:, 2])
             sources, targets = sources[kept].astype(np.int32), targets[kept]
@@ -132,7 +145,7 @@ class PathCounter:
         return self._cached((relation,), damping, build)
 
     def _cached(self, relations: tuple[int, ...], label: Hashable, build: Callable[[], _Built]) -> _Built:
-        if self._parent and not np.isin(relations, self._hidden[:, 1]).any():
+        if self._parent and self._changed.isdisjoint(relations):
             return self._parent._cached(relations, label, build)
         if (relations, label) not in self._cache:
             self._cache[relations, label] = build()

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from kg_core.archive import Arrays
 from kg_core.arrays import Floats, Ints
+from kg_core.edits import Extended
 from kg_core.graph import Graph
 from kg_core.metapaths import Metapath
 from kg_core.path_counts import PathCounter
@@ -21,7 +22,9 @@ _COUNTERS: WeakKeyDictionary[Graph, PathCounter] = WeakKeyDictionary()
 def counter_for(graph: Graph) -> PathCounter:
     """One for as long as the graph lives, since it keeps the matrices that it has built."""
     if graph not in _COUNTERS:
-        _COUNTERS[graph] = PathCounter(graph)
+        _COUNTERS[graph] = (
+            counter_for(graph.base).with_entity(graph) if isinstance(graph, Extended) else PathCounter(graph)
+        )
     return _COUNTERS[graph]
 
 

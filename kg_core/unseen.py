@@ -38,7 +38,7 @@ def hold_out_entities(
     parts[single[given[pair_of]]] = Part.TRAIN
     return UnseenSplit(
         unseen=unseen,
-        without=replace(graph, edges=graph.edges[~touching], parts=graph.parts[~touching]),
+        without=graph.keeping(~touching),
         with_context=replace(graph, parts=parts),
         asked=outward[~given[pair_of]],
     )

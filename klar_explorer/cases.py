@@ -35,6 +35,7 @@ class Module:
     related: tuple[str, ...] = ()
     claim: str = ""
     graph: str = ""  # the built-in graph that has it
+    broader: str = ""  # stands in for a related disease that the graph lacks
 
 
 PAPER_MODULES = {
@@ -54,6 +55,7 @@ PAPER_MODULES = {
         "The KLaR paper recovers links from NAFLD to PPARG, ADIPOQ and pioglitazone, which would join it to "
         "type 2 diabetes. All three are already in public PharmKG's training links.",
         "pharmkg",
+        "diabetes mellitus",
     ),
 }
 
@@ -78,6 +80,8 @@ class CaseStudy:
             match_names(directory, names, directory.main_entities).rows
             for names in (module.queries, module.members, module.related)
         ]
+        if module.broader and not any(map(self._meant, self._named[2])):
+            self._named[2] += match_names(directory, [module.broader], directory.main_entities).rows
         self.matches = Matches(directory, [row for rows in self._named for row in rows])
         taken: list[int] = []
         self.queries, self.members, self.related = (self._take(rows, taken) for rows in self._named)
@@ -99,7 +103,12 @@ class CaseStudy:
     @property
     def summary(self) -> str:
         """Which of the proposed links the graph already has."""
-        known = " ".join(filter(None, self.table.loc[self.table["role"] == "proposed", "known_links"]))
+        graph = self.explorer.graph
+        known = " ".join(
+            Path(pair, links[:1]).sentence(graph)
+            for pair in self.proposed
+            if (links := graph.links_between(*pair))
+        )
         return f"Already in this graph: {known}" if known else "None of the proposed links is in this graph."
 
     @cached_property

@@ -55,13 +55,14 @@ _RANKING = {
     "enrichment": Column("Enrichment", ENRICHMENT_MEANING, "%g×", 84),
     "agreement": Column("Agree", AGREEMENT_MEANING, width=56),
     **{
-        f"{model}_rank": Column(name, f"Its rank by {name} alone.", width=8 * len(name) + 20)
+        f"{model}_rank": Column(name, f"Its rank by {name} alone.", "localized", 8 * len(name) + 22)
         for model, name in MODEL_NAMES.items()
     },
     "degree_rank": Column(
         "Popularity rank",
         "Its rank by popularity alone: the number of such links that it has. A large number means that "
         "popularity did not put it here.",
+        "localized",
         width=108,
     ),
     "degree": Column("Links", "Its links of every kind in the graph. A hub has very many.", "localized", 58),

@@ -11,6 +11,7 @@ from klar_explorer.picture import PREDICTED, Picture, picture_of
 
 FOUR_COLUMNS = (0.09, 0.34, 0.62, 0.88)
 NEAR, FAR, END = 1, 2, 3  # paths start in column 0
+_PARALLEL_LINKS = 3
 
 
 class Sketch:
@@ -35,8 +36,8 @@ class Sketch:
         )
 
     def link(self, source: int, target: int, *, strong: bool) -> None:
-        """Every known link between two nodes that are placed."""
-        for relation in self._graph.links_between(source, target):
+        """The known links between two nodes that are placed."""
+        for relation in self._graph.links_between(source, target)[:_PARALLEL_LINKS]:
             self.add(Path((source, target), (relation,)), strong=strong)
 
     def add(self, path: Path, *, strong: bool, from_right: bool = False) -> None:

@@ -59,11 +59,11 @@ def pair_picture(
     for column, node in ((0, query), (END, candidate)):
         sketch.place([node], column, large=[node])
     if ranking:
-        add_prediction(sketch, ranking, candidate, strong=False)
+        add_prediction(sketch, ranking, candidate, strong=True)
     sketch.link(query, candidate, strong=False)
-    for paths, strong in ((counted, True), (context, False)):
-        for path in paths:
-            sketch.add(path, strong=strong)
+    # The longest first, since they decide which column a shared node belongs in.
+    for path in sorted([*counted, *context], key=lambda own: -len(own.relations)):
+        sketch.add(path, strong=path in counted)
     return sketch.finish(f"{evidence.counted(len(counted) + len(context), 'path')} between the pair")
 
 
@@ -73,5 +73,5 @@ def add_prediction(
     """A link that is already known is never drawn as a prediction."""
     if not ranking.known[candidate]:
         rank, score = int(ranking.ranks[candidate]), float(ranking.scores[candidate].round(SCORE_DECIMALS))
-        label = f"rank {rank:,}" * labelled
+        label = f"rank {rank:,} of {len(ranking.shown):,}" * labelled
         sketch.predict(ranking.entity, candidate, strong=strong, label=label, rank=rank, score=score)

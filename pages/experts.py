@@ -30,3 +30,4 @@ else:
                 second_table = experts_view.show_query(explorer, second, f"{state.QUESTION}_beside")
             with verdict:
                 experts_view.show_agreement(first_table, second_table)
+    experts_view.start_survey(explorer)

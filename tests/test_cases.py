@@ -40,7 +40,7 @@ def test_a_case_has_the_ranks_of_the_explore_table(trained, klar):
     study = trained.case_study(module)
     for row in study.table.query("role == 'proposed'").itertuples():
         assert row.rank == trained.explain("D00", row.candidate_id).rank
-    drawn = sorted(edge.label for edge in study.picture.edges if edge.predicted)
+    drawn = sorted(edge.label.partition(" of ")[0] for edge in study.picture.edges if edge.predicted)
     assert drawn == sorted(f"rank {rank}" for rank in study.table.query("role == 'proposed'")["rank"])
     assert study.table.query("role == 'absent'")["candidate_name"].tolist() == ["nope"]
     whole = study.rankings()

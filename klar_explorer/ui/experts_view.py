@@ -1,5 +1,7 @@
 """KLaR's experts: for one query, and over the whole graph."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -62,7 +64,8 @@ def show_agreement(first: pd.DataFrame, second: pd.DataFrame) -> None:
 
 
 def show_survey(explorer: Explorer) -> None:
-    survey = _survey(explorer, explorer.graph.name, explorer.model("klar").checkpoint)
+    with st.spinner("Trying the experts on validation links…"):
+        survey = start_survey(explorer).result()
     st.info(survey.verdict)
     load, gate = st.columns(2, gap="large")
     with load:
@@ -93,9 +96,14 @@ def show_survey(explorer: Explorer) -> None:
     )
 
 
-@st.cache_resource(max_entries=6, show_spinner="Trying the experts on validation links…")
-def _survey(_explorer: Explorer, graph_name: str, checkpoint: str) -> ExpertSurvey:
-    return _explorer.experts()
+def start_survey(explorer: Explorer) -> Future[ExpertSurvey]:
+    """In the background, so that it is ready by the time that its tab is opened."""
+    return _survey(explorer, explorer.model("klar").checkpoint)
+
+
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _survey(_explorer: Explorer, checkpoint: str) -> Future[ExpertSurvey]:
+    return ThreadPoolExecutor(1).submit(_explorer.experts)
 
 
 def _expert_bars(table: pd.DataFrame, column: str, title: str, marked: pd.Series) -> go.Figure:

@@ -1,5 +1,6 @@
 """What every page shares: the menu, and the chosen graph, query and model."""
 
+import gc
 from dataclasses import dataclass
 
 import streamlit as st
@@ -21,6 +22,9 @@ _PAGES = {
 }
 _WITHOUT_A_QUERY = ("cases", "lists", "quality")
 _VISIT = "visit"
+
+# Streamlit collects garbage after every click. This spares it the libraries' million objects.
+gc.freeze()
 
 
 @dataclass(frozen=True)

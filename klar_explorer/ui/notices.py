@@ -59,9 +59,9 @@ def show_track_record(ranking: Ranking) -> None:
 
 def show_filters(listing: Listing) -> None:
     if listing.filters:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.info(small(listing.remarks), icon=":material/filter_list:")
-            st.button("Clear the filters", on_click=clear_filters)
+        remarks, clearing = st.columns([7, 1], vertical_alignment="center")
+        remarks.info(small(listing.remarks), icon=":material/filter_list:")
+        clearing.button("Clear the filters", on_click=clear_filters, width="stretch")
 
 
 def show_provenance(explorer: Explorer, ranking: Ranking) -> None:
