@@ -1,5 +1,6 @@
 """Finds entities by name, id, synonym or abbreviation, and suggests them despite typos."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -59,7 +60,7 @@ class NameIndex:
         ]
 
     def _settle(self, text: str, term: str, rows: list[int], among: Bools | None) -> list[Match]:
-        entities, text = self._entities, text.strip()
+        entities, text = self._entities, unicodedata.normalize("NFC", text.strip())
         if (own := entities.find(text)) is not None and (among is None or among[own]):
             return [Match(own, text, exact=True)]
         if not term:

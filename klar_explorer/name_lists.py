@@ -52,7 +52,7 @@ def names_in_file(data: bytes, file_name: str, index: NameIndex, among: Bools | 
         if len(rows) == 1:
             yield names_in_text("\t".join(rows[0]), index, among)
         for at in range(max(map(len, rows), default=0)):
-            yield [" ".join(row[at].split()) for row in rows if at < len(row) and row[at]]
+            yield [name for row in rows if at < len(row) and (name := " ".join(row[at].split()).strip(",;"))]
 
     best = max((own for rows in readings_of(data, file_name) for own in columns(rows)), key=known, default=[])
     if not best:

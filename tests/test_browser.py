@@ -135,6 +135,7 @@ def test_star_note_export_and_explain_in_full(browser_page, address, starter):
     assert sheet[["candidate_name", "rank", "note"]].to_numpy().tolist() == [[name, 2, "=try <b>this</b>"]]
     page.get_by_role("link", name="Explain it in full").click()
     expect(heading(page, f"pioglitazone and {name}")).to_be_visible()
+    expect(page).to_have_url(re.compile(f"to={name}"))
     expect(page.get_by_role("textbox", name="Note")).to_have_value("=try <b>this</b>")
 
 

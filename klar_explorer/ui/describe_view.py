@@ -1,14 +1,15 @@
 """Candidates for a disease or drug that is not in the graph."""
 
+import numpy as np
 import streamlit as st
 
 from klar_explorer.describing import DESCRIBED_KINDS, Described, can_describe, describing_relations
 from klar_explorer.explorer import Explorer
 from klar_explorer.matching import Matches
 from klar_explorer.ui import downloads, name_input, ranking_view, state, why
-from klar_explorer.ui.text import small
+from klar_explorer.ui.text import plain, small
 
-_FEATURES = "features"
+_FEATURES, _TERM = "features", "term"
 
 
 def show_describing(explorer: Explorer) -> None:
@@ -22,6 +23,7 @@ def show_describing(explorer: Explorer) -> None:
             "Called", placeholder=f"The described {kind}", max_chars=100, key="called", **state.IN_URL
         )
         linked = describing_relations(graph, kind)
+        _offer_terms(explorer, kind)
         matches = name_input.pick_names(
             explorer,
             "What it is linked to",
@@ -51,6 +53,8 @@ def show_describing(explorer: Explorer) -> None:
             **state.IN_URL,
         )
         toolbar = st.container(width="content")
+    if matches.unmatched:
+        st.warning(plain(f"{matches.shortfall}. The ranking does not use them."))
     listing = described.listing(kind=offered[wording])
     st.markdown(small([*described.remarks(listing.ranking), listing.ranking.caveat, explorer.source.caveat]))
     table_column, picture_column = st.columns(2)
@@ -64,6 +68,29 @@ def show_describing(explorer: Explorer) -> None:
         explanation = described.explain(graph.entities.ids[selected])
         why.show_heading(explanation)
         why.show_explanation(explanation)
+
+
+def _offer_terms(explorer: Explorer, kind: str) -> None:
+    """People know their genes' symbols, but seldom an ontology's exact wording."""
+    entities = explorer.graph.entities
+    terms = np.flatnonzero(can_describe(explorer.graph, kind) & ~explorer.directory.main_entities).tolist()
+    by_name = {entities.names[row]: row for row in terms}
+
+    def add() -> None:
+        term = explorer.directory.handle(by_name[st.session_state[_TERM]])
+        st.session_state.update(
+            {_FEATURES: f"{st.session_state[_FEATURES].strip()}\n{term}".strip(), _TERM: None}
+        )
+
+    if by_name:
+        st.selectbox(
+            "Look a term up",
+            sorted(by_name, key=len),
+            index=None,
+            placeholder="Type part of a word",
+            key=_TERM,
+            on_change=add,
+        )
 
 
 @st.cache_resource(max_entries=2, show_spinner="Counting its paths…")  # each holds a copy of the graph

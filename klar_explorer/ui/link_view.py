@@ -7,7 +7,7 @@ from klar_explorer.explanation import Explanation
 from klar_explorer.explorer import Explorer
 from klar_explorer.exports.tables import file_stem
 from klar_explorer.models import MODEL_NAMES, MODEL_SUMMARIES
-from klar_explorer.ui import query_picker, state, why
+from klar_explorer.ui import address, query_picker, state, why
 from klar_explorer.ui.charts import show_chart, waterfall_chart
 from klar_explorer.ui.downloads import offer_picture
 from klar_explorer.ui.network import show_network
@@ -29,7 +29,7 @@ def pick_other(explorer: Explorer, entity: int, model: str | None) -> tuple[str,
     if last and last[:2] == (graph.name, entity):
         st.session_state[state.OTHER] = explorer.directory.handle(last[2])
     example, kind = None, graph.entities.kinds[entity]
-    if not st.session_state.get(state.OTHER, st.query_params.get(state.OTHER)) and kind in MAIN_KINDS:
+    if not address.recall(state.OTHER) and kind in MAIN_KINDS:
         for question in explorer.questions.offered(kind)[:1]:
             example = next(iter(state.shared_ranking(explorer, entity, question, model).shown.tolist()), None)
     placeholder = (

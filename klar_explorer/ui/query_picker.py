@@ -8,7 +8,7 @@ from klar_explorer.explorer import Explorer
 from klar_explorer.lookup import find_elsewhere, recommended_graph
 from klar_explorer.models import MODEL_NAMES, MODEL_SUMMARIES
 from klar_explorer.questions import Question
-from klar_explorer.ui import state
+from klar_explorer.ui import address, state
 from klar_explorer.ui.graph_picker import offer_graphs
 from klar_explorer.ui.text import plain
 
@@ -58,15 +58,18 @@ def pick_query(explorer: Explorer, text: str) -> int:
 
 
 def entity_box(label: str, key: str, placeholder: str, *, keep: bool = False) -> str:
-    return st.text_input(
+    # Not bound, since Streamlit leaves out of the address a value that is set before a box is first drawn.
+    address.recall(key)
+    text = st.text_input(
         label,
         placeholder=placeholder,
         max_chars=MAX_QUERY_LENGTH,
         type="search",
         key=key,
-        bind="query-params",
         persist_state="session" if keep else None,
-    ).strip()
+    )
+    address.publish(key, text)
+    return text.strip()
 
 
 def settle(explorer: Explorer, text: str, key: str, *, any_kind: bool = False) -> int | None:

@@ -1,14 +1,17 @@
 """The short explanation of the selected candidate."""
 
+import numpy as np
 import streamlit as st
 
 from klar_explorer.explanation import Explanation
 from klar_explorer.models import MODEL_NAMES
+from klar_explorer.targeting import TARGETING_CAVEAT, targeting_drugs
 from klar_explorer.ui.charts import parts_chart, routing_chart, show_chart
-from klar_explorer.ui.text import bullets, plain
+from klar_explorer.ui.text import bullets, plain, small
 
 _METAPATHS_LISTED = 5
 _CONTEXT_LISTED = 3
+_ROOM_FOR_DRUGS = 400  # characters, past which the list scrolls
 PARTS_HELP = (
     "These parts add up to the score exactly. Popularity is only the direct effect of the candidate's number "
     "of links: the other parts reflect it too."
@@ -46,6 +49,13 @@ def show_explanation(explanation: Explanation) -> None:
             show_chart(parts_chart(explanation.shares))
             note_idle_mucos(explanation)
         show_experts(explanation)
+        (drugs,) = targeting_drugs(explanation.graph, np.array(explanation.pair[1:]))
+        if drugs:
+            st.markdown("**Drugs that target it**")
+            st.container(height=150 if len(drugs) > _ROOM_FOR_DRUGS else "content", border=False).markdown(
+                small([drugs])
+            )
+            st.caption(TARGETING_CAVEAT)
 
 
 def note_idle_mucos(explanation: Explanation) -> None:
