@@ -12,10 +12,10 @@ from scipy.stats import rankdata
 
 from kg_core.arrays import Floats, Ints
 from kg_core.catalogue import graph_source
+from kg_core.descriptions import describing_relations
 from kg_core.evaluation import summarise
 from kg_core.graph import Graph
 from kg_core.unseen import hold_out_entities
-from klar_explorer.describing import describing_relations
 from klar_explorer.explorer import Explorer
 from klar_explorer.matching import Matched, Matches
 from klar_explorer.models import HeldModels
@@ -79,10 +79,11 @@ def main(
     graph: str,
     share: Annotated[float, typer.Option(min=0.01, max=0.5, help="Of the diseases, to leave out.")] = 0.1,
     diseases: Annotated[int, typer.Option(min=1, help="How many of those to describe, at most.")] = 500,
+    seed: int = 0,
 ) -> None:
     rows = []
     for label, (ranks, popular, askers) in measure(
-        plan_training(graph), share=share, diseases=diseases
+        plan_training(graph, seed=seed), share=share, diseases=diseases
     ).items():
         own, degree = summarise(ranks, askers), summarise(popular, askers)
         figures = [

@@ -54,17 +54,23 @@ def fit_paths(
         for directed in dict.fromkeys([relation, int(graph.reverse[relation])]):
             asked = np.concatenate(folds)
             askers = asked[asked[:, 1] == directed, 0][:_MEAN_QUERIES]
-            formula = _unweighted(counter, directed, metapaths_for(graph, directed, mined), askers)
-            lineups = join([_line_up_fold(graph, formula, fold) for fold in folds if len(fold)])
-            weights = fit_weights(
-                lineups, prior=torch.zeros(len(formula.weights)), stiffness=settings.stiffness
-            )
-            formulas[directed] = replace(formula, weights=weights.numpy())
+            formula = unweighted(counter, directed, metapaths_for(graph, directed, mined), askers)
+            hiding = [(fold, fold[fold[:, 1] == directed]) for fold in folds if len(fold)]
+            formulas[directed] = weigh_on_folds(graph, formula, hiding, settings)
         progress("Weighing paths", done, len(present))
     return PathRanker(formulas)
 
 
-def _unweighted(counter: PathCounter, relation: int, metapaths: list[Metapath], askers: Ints) -> Formula:
+def weigh_on_folds(
+    graph: Graph, formula: Formula, folds: list[tuple[Ints, Ints]], settings: PathSettings
+) -> Formula:
+    """Each fold is the directed edges to hide, and the links to rank meanwhile."""
+    lineups = join([_line_up_fold(graph, formula, *fold) for fold in folds])
+    weights = fit_weights(lineups, prior=torch.zeros(len(formula.weights)), stiffness=settings.stiffness)
+    return replace(formula, weights=weights.numpy())
+
+
+def unweighted(counter: PathCounter, relation: int, metapaths: list[Metapath], askers: Ints) -> Formula:
     means = np.array(
         [counts.mean() for counts in counter.count(askers, relation, metapaths)], dtype=np.float32
     )
@@ -72,13 +78,12 @@ def _unweighted(counter: PathCounter, relation: int, metapaths: list[Metapath], 
     return Formula(relation, present, means[means > 0], np.ones(1 + len(present), dtype=np.float32))
 
 
-def _line_up_fold(graph: Graph, formula: Formula, fold: Ints) -> Lineups:
-    counter = counter_for(graph).without(fold)
+def _line_up_fold(graph: Graph, formula: Formula, hidden: Ints, links: Ints) -> Lineups:
+    counter = counter_for(graph).without(hidden)
 
     def features(entities: Ints) -> Tensor:
         return torch.stack(list(formula.features(counter, entities)))
 
-    links = fold[fold[:, 1] == formula.relation]
     return line_up(
         links, graph, counter.candidates(formula.relation), features, torch.from_numpy(formula.weights)
     )

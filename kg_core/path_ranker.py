@@ -1,7 +1,7 @@
 """The `paths` model: a weighted sum of log degree and log(1 + x / mean x) of each metapath's count x."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,6 +16,7 @@ from kg_core.metapaths import Metapath
 from kg_core.path_counts import PathCounter
 from kg_core.ranker import QUERIES_PER_PASS
 
+_DESCRIBED = "described."
 _COUNTERS: WeakKeyDictionary[Graph, PathCounter] = WeakKeyDictionary()
 
 
@@ -52,6 +53,10 @@ class Formula:
 @dataclass(frozen=True, eq=False)
 class PathRanker:
     formulas: Mapping[int, Formula]
+    described: Mapping[int, Formula] = field(default_factory=dict)  # for an entity that is not in the graph
+
+    def for_descriptions(self) -> "PathRanker":
+        return PathRanker({**self.formulas, **self.described})
 
     def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
         counter = counter_for(evidence)
@@ -72,6 +77,8 @@ class PathRanker:
             rows = [[own.look_alike, *own.relations, -1, -1][:4] for own in formula.metapaths]
             arrays[f"metapaths.{relation}"] = np.array(rows, dtype=np.int16).reshape(-1, 4)
             arrays[f"means.{relation}"], arrays[f"weights.{relation}"] = formula.means, formula.weights
+        if self.described:
+            arrays |= {_DESCRIBED + name: own for name, own in PathRanker(self.described).to_arrays().items()}
         return arrays
 
     @classmethod
@@ -85,4 +92,7 @@ class PathRanker:
             formulas[relation] = Formula(
                 relation, metapaths, arrays[f"means.{relation}"], arrays[f"weights.{relation}"]
             )
-        return cls(formulas)
+        described = {
+            name.removeprefix(_DESCRIBED): arrays[name] for name in arrays if name.startswith(_DESCRIBED)
+        }
+        return cls(formulas, cls.from_arrays(described).formulas if described else {})

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from kg_core.arrays import Bools
+from kg_core.descriptions import DESCRIBED_KINDS, describing_relations
 from kg_core.edits import with_entity
 from kg_core.errors import UserError
 from kg_core.graph import Graph
@@ -21,23 +22,6 @@ from klar_explorer.ranking import Ranking
 
 if TYPE_CHECKING:
     from klar_explorer.explorer import Explorer, Names
-
-DESCRIBED_KINDS = ("disease", "drug")
-
-
-def describing_relations(graph: Graph, kind: str) -> dict[str, int]:
-    """For each other kind that it links to, the relation that a plain mention stands for.
-
-    That is the question's own relation where there is one, and otherwise the commonest.
-    """
-    kinds, training = graph.entities.kind_names, graph.training
-    counts = training.adjacency.counts[graph.entities.of_kind(kind)].sum(axis=0)
-    preferred = np.lexsort([-counts, ~np.tile(graph.in_questions, 2)])
-    return {
-        other: int(preferred[fitting.argmax()])
-        for code, other in enumerate(kinds)
-        if other != kind and (fitting := training.signature[preferred, kinds.index(kind), code]).any()
-    }
 
 
 def can_describe(graph: Graph, kind: str) -> Bools:
@@ -63,10 +47,12 @@ class Described:
             with_entity(graph, self.name, kind, relations, np.array(known)),
             explorer.model("paths"),
         )
+        assert paths.path_ranker is not None
         # The track record and the enrichment were measured on entities of the graph, and do not carry over.
         model = replace(
             paths,
             graph=extended,
+            ranker=paths.path_ranker.for_descriptions(),
             record=paths.record and replace(paths.record, metrics={}),
             curves=dict.fromkeys(range(graph.directed_count)),
         )
@@ -94,7 +80,7 @@ class Described:
             "A link that you listed counts as known, and is not ranked.",
             f"A path reaches {reached.sum():,} of the {len(ranking.shown):,} candidates; the rest go by "
             "popularity.",
-            "The more specific the description, the better the ranking.",
+            "A short or vague description can do little better than popularity.",
         ]
 
     def listing(self, *, kind: str = "gene", top: int | None = 50) -> Listing:

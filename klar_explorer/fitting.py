@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import torch
 from kg_core.archive import Arrays
 from kg_core.arrays import Floats
 from kg_core.complex import Complex
+from kg_core.descriptions import fit_descriptions
 from kg_core.enrichment import Curve
 from kg_core.path_fitting import fit_paths
 from kg_core.progress import Progress, silent
@@ -119,8 +120,10 @@ def _fit_complex(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> 
 
 
 def _fit_paths(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:
-    ranker = fit_paths(plan.graph, plan.recipe.paths, rng=np.random.default_rng(plan.seed), progress=progress)
-    return Fitted(ranker.to_arrays(), plan.recipe.paths)
+    graph, settings, rng = plan.graph, plan.recipe.paths, np.random.default_rng(plan.seed)
+    ranker = fit_paths(graph, settings, rng=rng, progress=progress)
+    described = fit_descriptions(graph, ranker, settings, rng=rng, progress=progress)
+    return Fitted(replace(ranker, described=described).to_arrays(), settings)
 
 
 def _fit_consensus(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:

@@ -3,7 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from klar_explorer.describing import DESCRIBED_KINDS, Described, can_describe, describing_relations
+from kg_core.descriptions import DESCRIBED_KINDS, describing_relations
+from klar_explorer.describing import Described, can_describe
 from klar_explorer.explorer import Explorer
 from klar_explorer.matching import Matches
 from klar_explorer.ui import downloads, name_input, ranking_view, state, why
