@@ -30,7 +30,7 @@ def assemble_graph(
     relation and tail, and a part column if the split is official. `details` has head, relation and tail,
     and any columns of text about those edges.
     """
-    entities = _entities(nodes)
+    entities = entities_of(nodes)
     size = len(entities)
     triples = _encode(edges, entities, relations).astype(np.int64)
     official = "part" in edges
@@ -55,7 +55,7 @@ def assemble_graph(
     )
 
 
-def _entities(nodes: pd.DataFrame) -> Entities:
+def entities_of(nodes: pd.DataFrame) -> Entities:
     nodes = nodes.drop_duplicates("id").sort_values("id")
     blank = pd.Series("", index=nodes.index)
 

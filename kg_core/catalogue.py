@@ -1,4 +1,4 @@
-"""Finds the built-in graphs by name, and builds each once."""
+"""Finds a graph by name, and builds a built-in one once."""
 
 import json
 from pathlib import Path
@@ -10,6 +10,7 @@ from kg_core.errors import UserError
 from kg_core.graph import Graph
 from kg_core.graph_store import load_graph, save_graph
 from kg_core.locations import home
+from kg_core.own_graphs import own_names, own_path, own_source
 
 SOURCES = {
     source.name: source
@@ -26,20 +27,44 @@ SOURCES = {
 BUILD_VERSION = 1
 
 
+def graph_names() -> list[str]:
+    return list(dict.fromkeys([*SOURCES, *own_names()]))
+
+
 def graph_source(name: str) -> GraphSource:
-    if name not in SOURCES:
-        raise UserError(f"There is no graph called {name!r}. The graphs are {', '.join(SOURCES)}.")
-    return SOURCES[name]
+    if name in SOURCES:
+        return SOURCES[name]
+    if name not in own_names():
+        raise UserError(f"There is no graph called {name!r}. The graphs are {', '.join(graph_names())}.")
+    return own_source(name)
+
+
+def summaries() -> dict[str, str]:
+    """A damaged graph says so here, and does not keep the others from being listed."""
+    found = {}
+    for name in graph_names():
+        try:
+            found[name] = graph_source(name).summary
+        except ArchiveError as error:
+            found[name] = str(error)
+    return found
+
+
+def revision(name: str) -> int:
+    """Changes when an imported graph is replaced."""
+    return 0 if name in SOURCES else own_path(name).stat().st_mtime_ns
 
 
 def is_installed(name: str) -> bool:
     """Whether the graph opens without a download."""
-    return not graph_source(name).missing_files() or _cache_path(name).is_file()
+    return name in own_names() or not graph_source(name).missing_files() or _cache_path(name).is_file()
 
 
 def open_graph(name: str) -> Graph:
     """The graph from its cache, which is rebuilt first if it is damaged or its files have changed."""
     source, cache = graph_source(name), _cache_path(name)
+    if source.imported:
+        return source.build()
     missing = source.missing_files()
     stats = [file.local.stat() for file in source.files if file.local.is_file()]
     origin = json.dumps([(stat.st_size, stat.st_mtime_ns) for stat in stats])

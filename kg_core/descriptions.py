@@ -19,6 +19,11 @@ _LINKS_ASKED = 10  # of one entity, so that hubs do not decide the weights
 _FEWEST, _MOST = 2, 60  # links in a description
 
 
+def describable_kinds(graph: Graph) -> list[str]:
+    kinds = [kind for kind in graph.entities.kind_names if describing_relations(graph, kind)]
+    return [kind for kind in DESCRIBED_KINDS if kind in kinds] or kinds
+
+
 def describing_relations(graph: Graph, kind: str) -> dict[str, int]:
     """For each other kind that it links to, the relation that a plain mention stands for.
 
@@ -30,7 +35,8 @@ def describing_relations(graph: Graph, kind: str) -> dict[str, int]:
     return {
         other: int(preferred[fitting.argmax()])
         for code, other in enumerate(kinds)
-        if other != kind and (fitting := training.signature[preferred, kinds.index(kind), code]).any()
+        if (other != kind or len(kinds) == 1)
+        and (fitting := training.signature[preferred, kinds.index(kind), code]).any()
     }
 
 

@@ -14,6 +14,7 @@ from kg_core.ranks import link_ranks
 HITS_AT = (1, 3, 5, 10)
 _RESAMPLES = 1000
 _MAX_BLOCKS = 500
+_LARGE_EDGES, _LARGE_ENTITIES = 2_500_000, 60_000
 
 Metrics = dict[str, Any]
 
@@ -61,6 +62,11 @@ def evaluate(
         "unlinked": summary(fair & ~np.tile(linked_in_training(graph, links), 2)),
         "low_degree": summary(fair & _low_degree(graph)[queries[:, 2]]),
     }
+
+
+def query_budget(graph: Graph) -> float:
+    """The share of the usual number of queries to use: all, up to the largest built-in graph."""
+    return min(1, _LARGE_EDGES / len(graph.edges), _LARGE_ENTITIES / len(graph.entities))
 
 
 def draw_links(graph: Graph, part: Part, sample: int | None) -> tuple[Ints, Bools]:

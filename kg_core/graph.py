@@ -87,6 +87,8 @@ class Graph:
     topics: Sequence[Topic] = ()
     # What the source says of an edge (action, affinity, pubmed), by (head, relation, tail).
     edge_details: dict[tuple[int, int, int], dict[str, str]] = field(default_factory=dict)
+    # A digest of names, kinds and phrases, for a graph in which they can change while the edges stay.
+    wording: str = ""
 
     @property
     def directed_count(self) -> int:
@@ -157,7 +159,16 @@ class Graph:
 
     def keeping(self, kept: Bools) -> "Graph":
         edges, parts = self.edges.compress(kept, axis=0), self.parts[kept]
-        return Graph(self.name, self.entities, self.relations, edges, parts, self.topics, self.edge_details)
+        return Graph(
+            self.name,
+            self.entities,
+            self.relations,
+            edges,
+            parts,
+            self.topics,
+            self.edge_details,
+            self.wording,
+        )
 
     def up_to(self, last: Part) -> "Graph":
         """The same entities with only the edges of this part and the earlier ones."""
@@ -190,6 +201,7 @@ class Graph:
         """Identifies the entities, edges and split, whatever the order of the source's rows."""
         relations = [[relation.code, relation.backward is None] for relation in self.relations]
         digest = hashlib.sha256(json.dumps([self.entities.ids, relations]).encode())
-        digest.update(self.edges.astype("<i4").tobytes())
+        digest.update(self.wording.encode())
+        digest.update(np.ascontiguousarray(self.edges, "<i4").data)
         digest.update(self.parts.astype("i1").tobytes())
         return digest.hexdigest()

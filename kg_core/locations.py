@@ -1,9 +1,14 @@
 """Where files are read from and written to."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock, Timeout
+
+from kg_core.errors import UserError
 
 _ROOT = Path(__file__).resolve().parent.parent
 # A wheel keeps app.py, assets/ and checkpoints/ in a folder of their own; a checkout has them at its root.
@@ -14,6 +19,20 @@ ASSETS = BUNDLE / "assets"
 def home() -> Path:
     """The folder for downloads, caches and trained models."""
     return Path(os.environ.get("KLAR_HOME") or platformdirs.user_data_dir("klar-explorer")).expanduser()
+
+
+@contextmanager
+def exclusively(graph_name: str) -> Iterator[None]:
+    """One import or training run on a graph at a time. The system frees the lock of one that is killed."""
+    (home() / "locks").mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(home() / "locks" / graph_name.lower()).acquire(timeout=0)
+    except Timeout:
+        raise UserError(
+            f"{graph_name} is being trained or imported already. Wait for that, or stop it."
+        ) from None
+    with held:
+        yield
 
 
 def download_path(file: str) -> Path:

@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+_TIME_UNITS = ((86400, "days"), (3600, "hours"), (60, "minutes"), (1, "seconds"))
+
 
 class Progress(Protocol):
     def __call__(self, stage: str, done: int, total: int, note: str = "") -> None: ...
@@ -16,3 +18,9 @@ def labelled(progress: Progress, label: str) -> Progress:
         progress(f"{label}: {stage}", done, total, note)
 
     return report
+
+
+def in_words(seconds: float) -> str:
+    """Such as "3 minutes"."""
+    size, unit = next(pair for pair in _TIME_UNITS if seconds >= 2 * pair[0] or pair[0] == 1)
+    return f"{seconds / size:.0f} {unit}"

@@ -3,6 +3,11 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# What a spreadsheet makes of SEPT7, MARCH1 and the like.
+SPREADSHEET_DATE = (
+    r"\d{1,2}[-/. ]+(?:mar|sep|dec|oct|nov|apr|feb)[a-z]*(?:[-/. ]\d+)?|(?:mar|sep|dec|oct|nov|apr|feb)-\d\d"
+    r"|\d{4}-\d\d-\d\d(?: [\d:]+)?|\d\d?[/.]\d\d?[/.](?:19|20)\d\d"
+)
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa"}
 
 

@@ -28,9 +28,9 @@ def read_headless(path: Path, columns: Sequence[str], **options: Any) -> pd.Data
     return table
 
 
-def lists_by(keys: pd.Series, values: pd.Series) -> dict[str, list[str]]:
+def lists_by(keys: pd.Series, values: pd.Series) -> dict[Any, list[str]]:
     """The values of each key; many times faster than `groupby().agg(list)`."""
-    grouped: dict[str, list[str]] = {}
+    grouped: dict[Any, list[str]] = {}
     for key, value in zip(keys.tolist(), values.tolist(), strict=True):
         grouped.setdefault(key, []).append(value)
     return grouped

@@ -1,7 +1,7 @@
 """The frozen sentence encoder, with a cache on disk."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -11,13 +11,14 @@ from sentence_transformers.sentence_transformer.modules import Pooling, Transfor
 from transformers.utils import logging
 
 from kg_core.archive import ArchiveError, read_archive, write_archive
-from kg_core.arrays import Floats
+from kg_core.arrays import Floats, Ints
 from kg_core.device import mixed_precision
 from kg_core.errors import UserError
 from kg_core.locations import home
 from kg_core.progress import Progress, silent
 
 _TEXTS_PER_REPORT = 512
+_TEXTS_PER_SHARD = 16 * _TEXTS_PER_REPORT
 
 
 def embed_texts(
@@ -35,12 +36,20 @@ def embed_texts(
         with suppress(ArchiveError):
             arrays = read_archive(path)[0]
             stored = zip(map(bytes, arrays["keys"]), arrays["vectors"], strict=True)
-            found |= {key: vector for key, vector in stored if key in wanted}
+            found |= {key: vector.copy() for key, vector in stored if key in wanted}
     if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in found}:
-        vectors, joined = _encode(list(new.values()), model, device, progress), b"".join(new)
-        arrays = {"keys": np.frombuffer(joined, np.uint8).reshape(len(new), -1), "vectors": vectors}
-        write_archive(folder / f"{_key(joined.hex()).hex()}.safetensors", arrays, {"model": model})
-        found |= dict(zip(new, vectors, strict=True))
+        fresh = list(new)
+        # A shard at a time, so that a run that is stopped loses little.
+        for rows, vectors in _encode(list(new.values()), model, device, progress):
+            shard = [fresh[row] for row in rows]
+            arrays = {
+                "keys": np.frombuffer(b"".join(shard), np.uint8).reshape(len(shard), -1),
+                "vectors": vectors,
+            }
+            write_archive(
+                folder / f"{_key(b''.join(shard).hex()).hex()}.safetensors", arrays, {"model": model}
+            )
+            found |= dict(zip(shard, vectors, strict=True))
     return np.stack([found[key] for key in keys])
 
 
@@ -48,17 +57,25 @@ def _key(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
-def _encode(texts: list[str], model: str, device: torch.device, progress: Progress) -> Floats:
+def _encode(
+    texts: list[str], model: str, device: torch.device, progress: Progress
+) -> Iterator[tuple[Ints, Floats]]:
     encoder = _load_encoder(model, device)
     # Texts of like length share a batch, so little time goes on padding.
-    order = np.argsort([len(tokens) for tokens in encoder.tokenizer(texts)["input_ids"]], kind="stable")
-    vectors = np.empty((len(texts), encoder.get_embedding_dimension()), dtype=np.float16)
-    for start in range(0, len(texts), _TEXTS_PER_REPORT):
-        rows = order[start : start + _TEXTS_PER_REPORT]
-        with mixed_precision(device):
-            vectors[rows] = encoder.encode([texts[row] for row in rows], show_progress_bar=False)
-        progress("Embedding text", start + len(rows), len(texts))
-    return vectors
+    lengths = [
+        len(tokens)
+        for start in range(0, len(texts), _TEXTS_PER_SHARD)
+        for tokens in encoder.tokenizer(texts[start : start + _TEXTS_PER_SHARD])["input_ids"]
+    ]
+    order = np.argsort(lengths, kind="stable")
+    for first in range(0, len(texts), _TEXTS_PER_SHARD):
+        shard, vectors = order[first : first + _TEXTS_PER_SHARD], []
+        for start in range(0, len(shard), _TEXTS_PER_REPORT):
+            rows = shard[start : start + _TEXTS_PER_REPORT]
+            with mixed_precision(device):
+                vectors.append(encoder.encode([texts[row] for row in rows], show_progress_bar=False))
+            progress("Embedding text", first + start + len(rows), len(texts))
+        yield shard, np.concatenate(vectors).astype(np.float16)
 
 
 def _load_encoder(model: str, device: torch.device) -> SentenceTransformer:

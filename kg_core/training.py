@@ -4,6 +4,7 @@ import copy
 import math
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -16,6 +17,7 @@ from kg_core.graph import Graph, Part
 from kg_core.progress import Progress, silent
 from kg_core.ranker import Ranker
 from kg_core.ranks import link_ranks
+from kg_core.snapshots import Standing, restore_snapshot, save_snapshot
 
 # A batch's links are hidden from message passing, so a batch must leave most of each relation in place.
 MAX_BATCH_SHARE = 0.2
@@ -49,23 +51,37 @@ def fit(
     *,
     rng: np.random.Generator,
     progress: Progress = silent,
+    snapshot: Path | None = None,
 ) -> list[dict[str, float]]:
-    """Train, leave the learner at its best validation MRR, and return the record of each check."""
+    """Train, leave the learner at its best validation MRR, and return the record of each check.
+
+    `snapshot` is written at each check, and training goes on from it if it is there already.
+    """
     graph = graph.up_to(Part.VALID)
     draw_batch = Batches(graph, schedule).draw
     # Its own stream, so that validation links cannot shift the training batches.
     validation = _validation_sample(graph, schedule.validation_links, rng.spawn(1)[0])
     optimiser = learner.optimiser()
-    warm_up = math.ceil(_WARM_UP_SHARE * schedule.steps)
-    scheduler = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / warm_up, 1 - step / schedule.steps)
+    rates, warm_up = (
+        [group["lr"] for group in optimiser.param_groups],
+        math.ceil(_WARM_UP_SHARE * schedule.steps),
     )
-    history: list[dict[str, float]] = []
+    standing = (
+        restore_snapshot(snapshot, learner, optimiser, rng) if snapshot and snapshot.exists() else Standing()
+    )
     losses, note = [], ""
-    best_mrr, best_state, stale = -1.0, None, 0
-    for step in range(1, schedule.steps + 1):
+
+    def finished() -> bool:
+        return bool(standing.history) and (
+            standing.step == schedule.steps or standing.stale >= schedule.patience
+        )
+
+    step = standing.step
+    while not finished():
+        step += 1
+        for group, rate in zip(optimiser.param_groups, rates, strict=True):
+            group["lr"] = rate * min(step / warm_up, 1 - (step - 1) / schedule.steps)
         losses.append(_step(learner, optimiser, draw_batch(rng), rng))
-        scheduler.step()
         if not math.isfinite(losses[-1]):
             raise UserError(
                 f"Training diverged at step {step}: the loss is {losses[-1]}. Try another --seed."
@@ -73,18 +89,16 @@ def fit(
         if step % schedule.steps_per_check == 0 or step == schedule.steps:
             learner.train(False)
             mrr = float(np.mean(1 / link_ranks(learner.ranker(), graph, validation)))
-            history.append({"step": step, "loss": float(np.mean(losses)), "validation_mrr": mrr})
+            standing.history.append({"step": step, "loss": float(np.mean(losses)), "validation_mrr": mrr})
             losses, note = [], f"validation MRR {mrr:.3f}"
-            stale = 0 if mrr > best_mrr else stale + 1
-            if not stale:
-                best_mrr, best_state = mrr, copy.deepcopy(learner.state_dict())
-        stopping = stale >= schedule.patience
-        progress("Training", step, step if stopping else schedule.steps, note)
-        if stopping:
-            break
-    if best_state is not None:
-        learner.load_state_dict(best_state)
-    return history
+            if not standing.stale:
+                standing.best_state = copy.deepcopy(learner.state_dict())
+            if snapshot:
+                save_snapshot(snapshot, standing, learner, optimiser, rng)
+        progress("Training", step, step if finished() else schedule.steps, note)
+    learner.load_state_dict(dict(standing.best_state))
+    learner.train(False)
+    return standing.history
 
 
 def rate_groups(model: nn.Module, tables: list[nn.Parameter], rate: float) -> list[dict[str, Any]]:

@@ -9,9 +9,15 @@ if TYPE_CHECKING:
     from klar_explorer.cases import Module
     from klar_explorer.explorer import Explorer
     from klar_explorer.exports.tables import save_table
+    from klar_explorer.importing import preview_import
 
-__all__ = ["Explorer", "Module", "UserError", "save_table"]
-_HOMES = {"Explorer": "explorer", "Module": "cases", "save_table": "exports.tables"}
+__all__ = ["Explorer", "Module", "UserError", "preview_import", "save_table"]
+_HOMES = {
+    "Explorer": "explorer",
+    "Module": "cases",
+    "preview_import": "importing",
+    "save_table": "exports.tables",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,17 +1,17 @@
 """Trained models on disk: the user's own, or else those shipped with the package."""
 
-import hashlib
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from kg_core.archive import Arrays, read_archive, write_archive
+from kg_core.archive import ArchiveError, Arrays, digest_of, read_archive, read_record, write_archive
 from kg_core.errors import UserError
 from kg_core.graph import Graph
 from kg_core.locations import BUNDLE, home
 
 FORMAT_VERSION = 3
 TRAINED_MODELS = ("consensus", "klar", "mucos", "paths", "complex")
+FINISHED = "finished"  # the folder of a run whose checkpoints are being moved into place
 SHIPPED = BUNDLE / "checkpoints"
 # What each earlier format's record lacks.
 _ADDED_SINCE: dict[int, dict[str, Any]] = {
@@ -52,15 +52,16 @@ class Record:
 
 
 def digest_arrays(arrays: Arrays, *, insight: bool = False) -> str:
-    digest = hashlib.sha256()
-    names = sorted(name for name in arrays if name.startswith(INSIGHT) == insight)
-    for name in names:
-        digest.update(name.encode() + arrays[name].tobytes())
-    return digest.hexdigest() if names else ""
+    chosen = {name: array for name, array in arrays.items() if name.startswith(INSIGHT) == insight}
+    return digest_of(chosen) if chosen else ""
+
+
+def models_folder(graph_name: str) -> Path:
+    return home() / "models" / graph_name
 
 
 def trained_path(graph_name: str, model: str) -> Path:
-    return home() / "models" / graph_name / f"{model}.safetensors"
+    return models_folder(graph_name) / f"{model}.safetensors"
 
 
 def shipped_path(graph_name: str, model: str) -> Path:
@@ -68,8 +69,18 @@ def shipped_path(graph_name: str, model: str) -> Path:
 
 
 def find_checkpoint(graph_name: str, model: str) -> Path | None:
-    places = (trained_path(graph_name, model), shipped_path(graph_name, model))
+    own = trained_path(graph_name, model)
+    places = (own.parent / FINISHED / own.name, own, shipped_path(graph_name, model))
     return next((path for path in places if path.is_file()), None)
+
+
+def fits(graph: Graph, model: str) -> bool:
+    """Whether there is a checkpoint for these very edges."""
+    path = find_checkpoint(graph.name, model)
+    try:
+        return path is not None and read_record(path).get("fingerprint") == graph.fingerprint
+    except ArchiveError:
+        return False
 
 
 def save_checkpoint(path: Path, arrays: Arrays, record: Record) -> None:
@@ -92,5 +103,7 @@ def load_checkpoint(path: Path, graph: Graph, model: str) -> tuple[Arrays, Recor
     if stored["model"] != model:
         raise UserError(f"{path} holds a {stored['model']} model. {retrain}")
     if stored["fingerprint"] != graph.fingerprint:
-        raise UserError(f"{path} was trained on other edges than this copy of {graph.name} has. {retrain}")
+        raise NotTrainedError(
+            f"{path} was trained on other edges than this copy of {graph.name} has. {retrain}"
+        )
     return arrays, Record(**stored)

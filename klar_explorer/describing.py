@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from kg_core.arrays import Bools
-from kg_core.descriptions import DESCRIBED_KINDS, describing_relations
+from kg_core.descriptions import describable_kinds, describing_relations
 from kg_core.edits import with_entity
 from kg_core.errors import UserError
 from kg_core.graph import Graph
 from klar_explorer.explanation import Explanation
 from klar_explorer.listing import Listing
 from klar_explorer.models import HeldModels
+from klar_explorer.questions import Question
 from klar_explorer.ranking import Ranking
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ class Described:
 
     def __init__(self, explorer: "Explorer", features: "Names", kind: str, name: str | None) -> None:
         graph, kind = explorer.graph, explorer.questions.known_kind(kind)
-        if kind not in DESCRIBED_KINDS:
-            raise UserError(f"Only a {' or a '.join(DESCRIBED_KINDS)} can be described, not a {kind}.")
+        if kind not in (kinds := describable_kinds(graph)):
+            raise UserError(f"Only a {' or a '.join(kinds)} can be described, not a {kind}.")
         self.kind, self.name = kind, (name or "").strip() or f"The described {kind}"
         self.matches = explorer.match_among(features, can_describe(graph, kind))
         by_kind, known = describing_relations(graph, kind), self.matches.entities
@@ -60,13 +61,17 @@ class Described:
         self._explorer = type(explorer)(
             extended, explorer.source, device=str(explorer.device), models=HeldModels({"paths": model})
         )
-        self._rankings: dict[str, Ranking] = {}
+        self._rankings: dict[Question, Ranking] = {}
 
-    def rank(self, kind: str = "gene") -> Ranking:
-        if kind not in self._rankings:
-            question = self._original.questions.choose(self.kind, kind=kind, relation=None, reverse=False)
-            self._rankings[kind] = self._explorer.ask(len(self._original.graph.entities), question)
-        return self._rankings[kind]
+    def ask(self, question: Question) -> Ranking:
+        if question not in self._rankings:
+            self._rankings[question] = self._explorer.ask(len(self._original.graph.entities), question)
+        return self._rankings[question]
+
+    def rank(self, kind: str = "gene", relation: str | None = None) -> Ranking:
+        return self.ask(
+            self._original.questions.choose(self.kind, kind=kind, relation=relation, reverse=False)
+        )
 
     @staticmethod
     def remarks(ranking: Ranking) -> list[str]:
@@ -83,15 +88,19 @@ class Described:
             "A short or vague description can do little better than popularity.",
         ]
 
-    def listing(self, *, kind: str = "gene", top: int | None = 50) -> Listing:
-        return Listing(self.rank(kind), top)
+    def listing(self, *, kind: str = "gene", relation: str | None = None, top: int | None = 50) -> Listing:
+        return Listing(self.rank(kind, relation), top)
 
-    def predict(self, *, kind: str = "gene", top: int | None = 50) -> pd.DataFrame:
+    def predict(
+        self, *, kind: str = "gene", relation: str | None = None, top: int | None = 50
+    ) -> pd.DataFrame:
         if self.matches.unmatched:
             warnings.warn(self.matches.shortfall, stacklevel=2)
-        return self.listing(kind=kind, top=top).table
+        return self.listing(kind=kind, relation=relation, top=top).table
 
-    def explain(self, candidate: str) -> Explanation:
+    def explain(self, candidate: str, *, relation: str | None = None) -> Explanation:
         row = self._original.directory.resolve(candidate)
-        ranking = self.rank(self._original.graph.entities.kinds[row])
-        return self._explorer.explain_rows(ranking.entity, row, ranking)
+        return self.explain_row(row, self.rank(self._original.graph.entities.kinds[row], relation))
+
+    def explain_row(self, candidate: int, ranking: Ranking) -> Explanation:
+        return self._explorer.explain_rows(ranking.entity, candidate, ranking)

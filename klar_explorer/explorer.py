@@ -16,6 +16,7 @@ from kg_core.errors import UserError
 from kg_core.evaluation import Metrics
 from kg_core.graph import MAIN_KINDS, Graph
 from kg_core.progress import Progress, silent
+from kg_core.sheets import InputFile
 from klar_explorer.batch import list_table, shared_table
 from klar_explorer.cases import CaseStudy, Module, paper_module
 from klar_explorer.describing import Described
@@ -89,7 +90,7 @@ class Explorer:
         if isinstance(names, str):
             raise UserError("Give a list of names, or a pathlib.Path to a file of them.")
         if isinstance(names, Path):
-            names = names_in_file(names.read_bytes(), names.name, self.directory.index, among)
+            names = names_in_file(InputFile.at(names), self.directory.index, among)
         return match_names(self.directory, names, among)
 
     def predict(

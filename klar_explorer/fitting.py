@@ -14,7 +14,7 @@ from kg_core.complex import Complex
 from kg_core.descriptions import fit_descriptions
 from kg_core.enrichment import Curve
 from kg_core.path_fitting import fit_paths
-from kg_core.progress import Progress, silent
+from kg_core.progress import Progress, in_words, silent
 from kg_core.training import Schedule, fit, seconds_per_step
 from klar_core.insight import Insight
 from klar_core.walks import walk_sentences
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     from klar_core.ablations import Builder
     from klar_core.model import Klar
     from mucos_core.model import Mucos
-
-_TIME_UNITS = ((86400, "days"), (3600, "hours"), (60, "minutes"), (1, "seconds"))
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,9 @@ def fit_klar(
     torch.manual_seed(plan.seed)
     model = (build or Klar)(plan.graph, text, plan.recipe.klar).to(plan.device)
     rng = np.random.default_rng(plan.seed)
-    return model, fit(model, plan.graph, plan.recipe.klar_schedule, rng=rng, progress=progress)
+    return model, fit(
+        model, plan.graph, plan.recipe.klar_schedule, rng=rng, progress=progress, snapshot=plan.snapshot
+    )
 
 
 def new_mucos(plan: Plan, progress: Progress = silent) -> "Mucos":
@@ -89,15 +89,21 @@ def expected_mucos_time(plan: Plan) -> str:
     """From a few steps on this machine. Validation comes on top."""
     schedule = plan.recipe.mucos_schedule
     seconds = schedule.steps * seconds_per_step(new_mucos(plan), plan.graph, schedule)
-    size, unit = next(pair for pair in _TIME_UNITS if seconds >= 2 * pair[0] or pair[0] == 1)
-    return f"MuCoS's {schedule.steps:,} steps should take about {seconds / size:.0f} {unit} here."
+    return f"MuCoS's {schedule.steps:,} steps should take about {in_words(seconds)} here."
 
 
 def _fit_mucos(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fitted:
     start, schedule = time.perf_counter(), plan.recipe.mucos_schedule
     model = new_mucos(plan, progress)
     text_seconds = time.perf_counter() - start
-    history = fit(model, plan.graph, schedule, rng=np.random.default_rng(plan.seed), progress=progress)
+    history = fit(
+        model,
+        plan.graph,
+        schedule,
+        rng=np.random.default_rng(plan.seed),
+        progress=progress,
+        snapshot=plan.snapshot,
+    )
     return Fitted(model.ranker().to_arrays(), plan.recipe.mucos, schedule, history, text_seconds=text_seconds)
 
 
@@ -115,7 +121,14 @@ def _fit_complex(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> 
     settings, schedule = plan.recipe.complex, plan.recipe.complex_schedule
     torch.manual_seed(plan.seed)
     model = Complex(plan.graph, settings).to(plan.device)
-    history = fit(model, plan.graph, schedule, rng=np.random.default_rng(plan.seed), progress=progress)
+    history = fit(
+        model,
+        plan.graph,
+        schedule,
+        rng=np.random.default_rng(plan.seed),
+        progress=progress,
+        snapshot=plan.snapshot,
+    )
     return Fitted(model.ranker().to_arrays(), settings, schedule, history)
 
 

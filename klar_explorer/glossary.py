@@ -179,7 +179,22 @@ _QUALITY = {
     "phrase": Column("Reads", "How the relation is put in sentences."),
     "links": Column("Links", "How many links of this relation the graph has.", "localized"),
 }
-COLUMNS = _RANKING | _EXPLANATION | _EXPERTS | _LISTS | _QUALITY
+_IMPORT = {
+    "check": Column("Check", "This may be a mistake in the files.", width=56),
+    "finding": Column("Finding", "What was found, and what was done about it.", width=520),
+    "count": Column("Count", "How many there are.", "localized", 80),
+    "instances": Column("Such as", "The first few."),
+    "nodes": Column("Nodes", "How many nodes are of this type.", "localized", 80),
+    "forward": Column("Head … tail", "The phrase from the first node to the second."),
+    "backward": Column(
+        "Tail … head", "The phrase the other way. Leave it empty if the link has no direction."
+    ),
+    "question": Column(
+        "Answers", "The question that it helps to answer. Any relation can also be asked alone."
+    ),
+    "sample": Column("For example", "One of its links, as the pages will put it."),
+}
+COLUMNS = _RANKING | _EXPLANATION | _EXPERTS | _LISTS | _QUALITY | _IMPORT
 
 
 def filled_columns(table: pd.DataFrame, wanted: Iterable[str]) -> list[str]:

@@ -5,6 +5,7 @@ A job is a folder under KLAR_HOME, named after its request. Its process holds th
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 import time
@@ -29,6 +30,7 @@ class JobState:
     phase: Literal["new", "running", "done", "failed", "cancelled"]
     message: str = ""  # the stage, or what went wrong
     share: float = 0.0  # of the stage
+    seconds_left: float | None = None  # likewise
     result: Any = None
 
 
@@ -69,6 +71,10 @@ class Job:
         """It stops at its next step."""
         (self.folder / "cancel").touch()
 
+    @property
+    def cancelled(self) -> bool:
+        return (self.folder / "cancel").exists()
+
     def state(self) -> JobState:
         if not (self.folder / "state.json").is_file():
             return JobState("new")
@@ -83,17 +89,22 @@ class Job:
     def run(self, work: Callable[[Any, Progress], Any]) -> None:
         """In the job's process. `work` takes the request, and returns what JSON can hold."""
         reported = 0.0
+        beginnings: dict[str, tuple[float, int]] = {}
 
         def report(stage: str, done: int, total: int, note: str = "") -> None:
             nonlocal reported
-            if (self.folder / "cancel").exists():
+            if self.cancelled:
                 raise _CancelledError
-            if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
-                reported = time.monotonic()
-                self._write(
-                    "state.json", asdict(JobState("running", f"{stage} {note}".strip(), done / total))
-                )
+            now = time.monotonic()
+            began, done_then = beginnings.setdefault(stage, (now, done))
+            if now - reported > _SECONDS_BETWEEN_REPORTS:
+                left = (now - began) / (done - done_then) * (total - done) if done > done_then else None
+                message = ", ".join(filter(None, [stage, note]))
+                self._write("state.json", asdict(JobState("running", message, done / total, left)))
+                reported = now
 
+        if hasattr(os, "nice"):
+            os.nice(10)  # the app comes first
         with FileLock(self.folder / "lock", timeout=2):
             try:
                 report("Starting", 0, 1)

@@ -11,13 +11,16 @@ import pandas as pd
 
 from kg_core.abbreviations import common_diseases
 from kg_core.arrays import Bools, Ints
-from kg_core.catalogue import SOURCES, is_installed, open_graph
+from kg_core.catalogue import SOURCES, graph_names, is_installed, open_graph, revision
 from kg_core.errors import UserError
 from kg_core.graph import MAIN_KINDS, Entities
 from kg_core.locations import home
+from kg_core.own_graphs import own_path
 from kg_core.search import MAX_QUERY_LENGTH, NameIndex
 from kg_core.spelling import normalise_one
 from klar_explorer.evidence import ENOUGH_LINKS
+
+_LARGEST_SEARCHED = 60_000_000  # bytes: a typo should not wait for a huge graph to load
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,9 @@ class Directory:
 
     @cached_property
     def main_entities(self) -> Bools:
-        return self.entities.of_kind(*MAIN_KINDS)
+        """The diseases, drugs and genes; or all, in a graph that has none."""
+        main = self.entities.of_kind(*MAIN_KINDS)
+        return main if main.any() else ~main
 
     def describe(self, entity: int) -> str:
         return f"{self.entities.names[entity]} ({self.entities.kinds[entity]}, {self.entities.ids[entity]})"
@@ -130,15 +135,16 @@ class _OtherGraph:
 
 
 def _other_graphs(besides: str) -> Iterator[_OtherGraph]:
-    for name in SOURCES:
-        if name != besides and is_installed(name):
+    for name in graph_names():
+        quick = name in SOURCES or own_path(name).stat().st_size < _LARGEST_SEARCHED
+        if name != besides and quick and is_installed(name):
             with suppress(UserError):  # another graph's damaged file must not hide this one's answer
-                yield _other_graph(name, home())
+                yield _other_graph(name, home(), revision(name))
 
 
-@lru_cache(maxsize=len(SOURCES))
-def _other_graph(name: str, folder: Path) -> _OtherGraph:
-    """`folder` is only part of the cache's key."""
+@lru_cache(maxsize=2 * len(SOURCES))
+def _other_graph(name: str, folder: Path, written: int) -> _OtherGraph:
+    """`folder` and `written` are only part of the cache's key."""
     graph = open_graph(name)
     link_counts = np.bincount(graph.edges[:, [0, 2]].ravel(), minlength=len(graph.entities))
     return _OtherGraph(

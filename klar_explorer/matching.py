@@ -9,15 +9,13 @@ import pandas as pd
 from kg_core.arrays import Bools
 from kg_core.errors import UserError
 from kg_core.search import Match
+from kg_core.spelling import SPREADSHEET_DATE
 from klar_explorer.lookup import Directory
 
 MAX_NAMES = 100_000
 _NAMES_GIVEN_SUGGESTIONS = 12  # a suggestion takes as long as a thousand exact matches
 _SUGGESTIONS = 4
 _NAMES_QUOTED = 20
-_DATE = re.compile(
-    r"\d{1,2}[-/. ](mar|sep|dec|oct|nov|apr|feb)\w*|\d{4}-\d\d-\d\d.*|\d+[/.]\d+[/.]\d+", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,7 @@ def match_names(directory: Directory, names: Sequence[str], among: Bools | None 
             rows.append(Matched(name, _how(directory, matches[0]), matches[0].entity))
         elif matches:
             rows.append(Matched(name, "ambiguous", options=tuple(match.entity for match in matches)))
-        elif _DATE.fullmatch(name):
+        elif re.fullmatch(SPREADSHEET_DATE, name, re.IGNORECASE):
             rows.append(Matched(name, "a date: a spreadsheet may have changed a symbol such as SEPT7"))
         else:
             suggested += 1

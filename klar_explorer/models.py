@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -12,6 +13,7 @@ from kg_core.complex import ComplexRanker
 from kg_core.degree import DegreeRanker
 from kg_core.enrichment import Curve, curves_from_arrays, measure_curve
 from kg_core.errors import UserError
+from kg_core.evaluation import query_budget
 from kg_core.graph import Graph
 from kg_core.path_ranker import PathRanker
 from kg_core.ranker import Ranker
@@ -23,6 +25,7 @@ from klar_explorer.checkpoints import (
     NotTrainedError,
     Record,
     find_checkpoint,
+    fits,
     load_checkpoint,
 )
 from klar_explorer.consensus import CONSENSUS_PARTS, ConsensusRanker
@@ -46,7 +49,7 @@ MODEL_SUMMARIES = {
     "complex": "a baseline that learns one vector for each entity",
     "degree": "a baseline that counts each candidate's known links, whatever the query",
 }
-_SAMPLED_LINKS = 5000
+_SAMPLED_LINKS, _FEWEST_SAMPLED = 5000, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +86,8 @@ class Model:
     @property
     def test_sample(self) -> int | None:
         """How many test links it is measured on by default: paths or contexts for all can take an hour."""
-        return _SAMPLED_LINKS if self.path_ranker or isinstance(self.ranker, MucosRanker) else None
+        budget, slow = query_budget(self.graph), self.path_ranker or isinstance(self.ranker, MucosRanker)
+        return max(round(_SAMPLED_LINKS * budget), _FEWEST_SAMPLED) if slow or budget < 1 else None
 
     def curve(self, relation: int) -> Curve | None:
         """The stored enrichment, or else that measured now on validation links."""
@@ -95,18 +99,20 @@ class Model:
 class ModelStore:
     """One graph's models, each loaded once, and again whenever any has been retrained."""
 
-    def __init__(self, graph: Graph, device: torch.device) -> None:
-        self._graph, self._device = graph, device
+    def __init__(self, graph: Graph, device: torch.device, *, staged: Path | None = None) -> None:
+        """The checkpoints in `staged` come before those in use."""
+        self._graph, self._device, self._staged = graph, device, staged
         self._loaded: tuple[object, dict[str, Model]] = (None, {})
 
     def get(self, name: str | None = None) -> Model:
-        """By default the consensus, or KLaR where there is no blend of the current KLaR."""
+        """By default the consensus; or KLaR, where there is no blend of the current one; or paths."""
         if name is None:
-            with suppress(NotTrainedError):
-                return self.get("consensus")
-            return self.get("klar")
+            for fallback in ("consensus", "klar", "paths"):
+                with suppress(NotTrainedError):
+                    return self.get(fallback)
+            return self.get("klar")  # to say how to train it
         check_model_name(name)
-        paths = [find_checkpoint(self._graph.name, model) for model in TRAINED_MODELS]
+        paths = map(self._find, TRAINED_MODELS)
         written = [path and (path, path.stat().st_mtime_ns) for path in paths]
         if self._loaded[0] != written:
             self._loaded = written, {}
@@ -117,8 +123,8 @@ class ModelStore:
 
     def names(self) -> list[str]:
         """The models that have a checkpoint, the default first, without loading the others."""
-        found = [name for name in TRAINED_MODELS if find_checkpoint(self._graph.name, name)]
-        with suppress(NotTrainedError):
+        found = [name for name in TRAINED_MODELS if fits(self._graph, name)]
+        with suppress(UserError):  # the page that needs it will say what is wrong
             return list(dict.fromkeys([self.get().name, *found]))
         return found
 
@@ -134,11 +140,16 @@ class ModelStore:
                 models[name] = self.get(name)
         return models
 
+    def _find(self, name: str) -> Path | None:
+        if self._staged and (path := self._staged / f"{name}.safetensors").is_file():
+            return path
+        return find_checkpoint(self._graph.name, name)
+
     def _load(self, name: str) -> Model:
         graph = self._graph
         if name == "degree":
             return Model(name, graph, DegreeRanker())
-        if (path := find_checkpoint(graph.name, name)) is None:
+        if (path := self._find(name)) is None:
             option = f" --model {name}" * (name != "klar")
             raise NotTrainedError(
                 f"{graph.name} has no trained {name} model yet: run `klar train {graph.name}{option}`."

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from kg_core.arrays import Bools
 from kg_core.errors import UserError
 from kg_core.search import NameIndex
-from kg_core.sheets import Rows, readings_of
+from kg_core.sheets import InputFile, Limits, Row, sheets_of
 from kg_core.spelling import normalise
 
+LIST_LIMITS = Limits(megabytes=20, unpacked_megabytes=200, rows=1_000_000)
 _SAMPLED_ROWS = 300
 _SEPARATORS = (r"[\t;]", r"[\t;,]", r"[\s;,]")
 _HEADING = re.compile(
@@ -39,7 +41,7 @@ def names_in_text(text: str, index: NameIndex, among: Bools | None = None) -> li
     return [name for line in lines for name in cuts[line]]
 
 
-def names_in_file(data: bytes, file_name: str, index: NameIndex, among: Bools | None = None) -> list[str]:
+def names_in_file(file: InputFile, index: NameIndex, among: Bools | None = None) -> list[str]:
     """The column with the most names that the graph knows, from below its heading."""
 
     def known(column: list[str]) -> tuple[int, int]:
@@ -48,15 +50,24 @@ def names_in_file(data: bytes, file_name: str, index: NameIndex, among: Bools | 
         # Row numbers and counts can pass for Entrez ids, so words count first.
         return sum(not cell.isdigit() for cell in found), len(found)
 
-    def columns(rows: Rows) -> Iterator[list[str]]:
+    def columns(rows: list[Row]) -> Iterator[list[str]]:
         if len(rows) == 1:
             yield names_in_text("\t".join(rows[0]), index, among)
         for at in range(max(map(len, rows), default=0)):
             yield [name for row in rows if at < len(row) and (name := " ".join(row[at].split()).strip(",;"))]
 
-    best = max((own for rows in readings_of(data, file_name) for own in columns(rows)), key=known, default=[])
-    if not best:
-        raise UserError(f"{file_name} holds no names.")
+    sheets = sheets_of(file, LIST_LIMITS)
+    heads = [list(filter(any, sheet.head(_SAMPLED_ROWS))) for sheet in sheets]
+    tried = [
+        (known(own), -number, -at)
+        for number, rows in enumerate(heads)
+        for at, own in enumerate(columns(rows))
+    ]
+    if not tried:
+        raise UserError(f"{file.name} holds no names.")
+    _, number, at = max(tried)
+    rows = [row for row in sheets[-number].rows() if "".join(row).strip()]
+    best = next(islice(columns(rows), -at, None))
     return _below_heading(best, index, among)
 
 

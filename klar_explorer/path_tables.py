@@ -56,7 +56,7 @@ def source_table(graph: Graph, source: GraphSource, paths: Sequence[Path]) -> pd
         [
             Path((start, end), (directed,)).sentence(graph),
             graph.code(directed),
-            source.origin(graph.code(directed)),
+            graph.details(start, directed, end).get("origin") or source.origin(graph.code(directed)),
             *(graph.details(start, directed, end).get(key, "") for key in _DETAILS),
         ]
         for start, directed, end in edges.values()

@@ -1,14 +1,17 @@
 """What a training job will do, checked before it starts."""
 
+import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import torch
 
+from kg_core.catalogue import graph_source
 from kg_core.device import choose_device, describe_device
 from kg_core.errors import UserError
 from kg_core.graph import Graph
 from kg_core.training import Schedule, steps_per_epoch
-from klar_explorer.checkpoints import find_checkpoint
+from klar_explorer.checkpoints import fits
 from klar_explorer.consensus import CONSENSUS_PARTS
 from klar_explorer.install import fetch_graph
 from klar_explorer.models import check_model_name
@@ -23,6 +26,7 @@ class Plan:
     recipe: Recipe
     seed: int
     device: torch.device
+    snapshot: Path | None = None  # where the model being trained keeps its place
 
     def __str__(self) -> str:
         return (
@@ -47,8 +51,10 @@ def plan_training(
         check_model_name(model)
     if model == "degree":
         raise UserError("degree only counts links, so there is nothing to train.")
-    recipe, chosen_device = preset_for(preset, graph_name), choose_device(device)
-    graph = fetch_graph(graph_name)
+    chosen_device, graph = choose_device(device), fetch_graph(graph_name)
+    recipe = preset_for(preset, graph, graph_source(graph_name))
+    text_encoder = text_encoder or os.environ.get("KLAR_TEXT_ENCODER")
+    bert = bert or os.environ.get("KLAR_BERT")
 
     def limited(schedule: Schedule, epochs: int | None = epochs) -> Schedule:
         return replace(schedule, steps=epochs * steps_per_epoch(graph, schedule)) if epochs else schedule
@@ -66,19 +72,19 @@ def plan_training(
         mucos_schedule=limited(recipe.mucos_schedule, epochs or recipe.mucos_epochs),
         complex_schedule=limited(recipe.complex_schedule),
     )
-    models = _models_to_train(graph.name, model)
+    models = _models_to_train(graph, model)
     if not sampled and "mucos" not in models:
         raise UserError("--unsampled is a setting of mucos, which this would not train. Use --model mucos.")
     return Plan(graph=graph, models=models, preset=preset, recipe=recipe, seed=seed, device=chosen_device)
 
 
-def _models_to_train(graph_name: str, model: str | None) -> tuple[str, ...]:
+def _models_to_train(graph: Graph, model: str | None) -> tuple[str, ...]:
     if model is None:
         return (*CONSENSUS_PARTS, "consensus")
-    missing = [part for part in CONSENSUS_PARTS if not find_checkpoint(graph_name, part)]
+    missing = [part for part in CONSENSUS_PARTS if not fits(graph, part)]
     if model == "consensus":
         return (*missing, "consensus")
     # A blend holds only for the weights that it was fitted to.
-    if model in CONSENSUS_PARTS and "paths" not in missing and find_checkpoint(graph_name, "consensus"):
+    if model in CONSENSUS_PARTS and "paths" not in missing and fits(graph, "consensus"):
         return (model, "consensus")
     return (model,)

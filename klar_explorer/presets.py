@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
+from kg_core.builtin.source import GraphSource
 from kg_core.complex import ComplexSettings
 from kg_core.errors import UserError
+from kg_core.evaluation import query_budget
+from kg_core.graph import Graph
 from kg_core.path_fitting import PathSettings
 from kg_core.training import Schedule
 from klar_core.settings import KlarSettings
@@ -12,6 +15,7 @@ from mucos_core.settings import MucosSettings
 
 # Most of MuCoS's gain comes late, as its rate decays, so it is never stopped early.
 _MUCOS_SCHEDULE = Schedule(steps=3000, batch_size=256, by_quota=False, steps_per_check=500, patience=10**6)
+_DENSE = 15  # links for each entity
 _DENSE_MUCOS = MucosSettings(penalty=0.015, sibling_share=0.15)
 
 
@@ -88,8 +92,39 @@ _PAPER_MUCOS = MucosSettings(
 )
 
 
-def preset_for(preset: str, graph_name: str) -> Recipe:
-    recipe = _BY_GRAPH.get(graph_name, Recipe())
+def _sized_for(graph: Graph) -> Recipe:
+    """For a graph that nothing was tuned on: the settings of the built-in graphs that it is most like."""
+    edges, entities = len(graph.training.edges), len(graph.entities)
+    recipe = Recipe(klar=KlarSettings(cubic_weight=0.008, self_dropout=0.5))
+    if edges > _DENSE * entities:
+        recipe = replace(recipe, klar=replace(recipe.klar, fan_out=16), mucos=_DENSE_MUCOS)
+    klar_steps, mucos_steps = min(max(edges // 300, 300), 2000), min(max(edges // 16, 200), 3000)
+    # Past the size of hetionet, each query costs more, so fewer are used to fit and to check.
+    effort = query_budget(graph)
+
+    def scaled(pair: tuple[int, int]) -> tuple[int, int]:
+        return max(round(pair[0] * effort), 32), max(round(pair[1] * effort), 32)
+
+    def timed(schedule: Schedule, steps: int) -> Schedule:
+        links = max(round(schedule.validation_links * effort), 200)
+        return replace(schedule, steps=steps, steps_per_check=steps // 6, validation_links=links)
+
+    return replace(
+        recipe,
+        klar_schedule=timed(recipe.klar_schedule, klar_steps),
+        mucos=replace(recipe.mucos, max_rivals=50_000),
+        mucos_schedule=timed(replace(recipe.mucos_schedule, focus=3), mucos_steps),
+        complex_schedule=timed(recipe.complex_schedule, klar_steps),
+        paths=replace(recipe.paths, fitted_links=scaled(recipe.paths.fitted_links)),
+        blend=replace(recipe.blend, queries=scaled(recipe.blend.queries)),
+    )
+
+
+def preset_for(preset: str, graph: Graph, source: GraphSource) -> Recipe:
+    """A graph that extends a built-in one has that one's settings."""
+    recipe = _BY_GRAPH.get(source.extends or source.name) or (
+        _sized_for(graph) if source.imported else Recipe()
+    )
     if preset == "cpu":
         return recipe
     if preset == "paper":

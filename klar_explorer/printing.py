@@ -9,7 +9,7 @@ from klar_explorer.expert_survey import ExpertSurvey
 from klar_explorer.explanation import Explanation
 from klar_explorer.opinions import OPINION_COLUMNS
 from klar_explorer.quality import Quality
-from klar_explorer.terminal import print_table
+from klar_explorer.terminal import print_frame, print_table
 
 _HITS = [f"hits@{k}" for k in HITS_AT]
 _SHARES_PRINTED = 12
@@ -44,12 +44,6 @@ def print_predictions(table: pd.DataFrame, *, title: str) -> None:
         "best path, links, cautions and each model's rank",
     ]
     print_table(header, rows, title=title)
-
-
-def print_frame(table: pd.DataFrame, title: str = "") -> None:
-    """Nothing, if it has a title and no rows."""
-    if len(table) or not title:
-        print_table(list(table), table.round(4).astype(object).fillna("").to_numpy().tolist(), title=title)
 
 
 def with_interval(piece: Metrics, measure: str) -> str:

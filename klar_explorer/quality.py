@@ -12,8 +12,9 @@ from kg_core.errors import UserError
 from kg_core.evaluation import slices_of
 from klar_core.alignment import RECALL_AT, Alignment
 from klar_explorer.checkpoints import Record
-from klar_explorer.models import Model
+from klar_explorer.models import MODEL_NAMES, Model
 
+_FEW_TESTS = 500
 _RESULT_COLUMNS = ["question", "model", "queries", "mrr", "mrr_low", "mrr_high", "hits@1", "hits@10"]
 
 
@@ -77,6 +78,38 @@ def quality_of(model: Model, trained: Mapping[str, Model], source: GraphSource) 
         credit=source.credit,
         terms=source.terms,
     )
+
+
+def verdicts(model: Model) -> list[str]:
+    """In plain words, for each of the graph's questions and then for all links."""
+    assert model.record is not None
+    results = _results({name: model.record.metrics[name] for name in (model.name, "degree")})
+    questions = [own for own in results["question"].unique() if " to " in own]
+    return [
+        f"{label}: {verdict_on(results[results['question'] == question], model.name)}"
+        for question, label in [
+            *((own, own.capitalize()) for own in questions),
+            ("all", "Links of every kind"),
+        ]
+    ]
+
+
+def verdict_on(results: pd.DataFrame, model: str) -> str:
+    """From one question's rows; empty if the model or popularity has none."""
+    figures = results.set_index("model")
+    if not {model, "degree"} <= set(figures.index):
+        return ""
+    ours, popular = figures.loc[model], figures.loc["degree"]
+    if ours["mrr"] <= popular["mrr"]:
+        standing = "It did no better than popularity."
+    elif ours["mrr_low"] > popular["mrr_high"]:
+        standing = "It is clearly better than popularity."
+    else:
+        standing = "Its lead over popularity may be chance."
+    return (
+        f"{MODEL_NAMES[model]} put {ours['hits@10']:.0%} of them in its top 10; popularity alone put "
+        f"{popular['hits@10']:.0%} there. {standing}"
+    ) + f" With only {ours['queries']:.0f} tests, the figures are rough." * bool(ours["queries"] < _FEW_TESTS)
 
 
 def _results(measured: Mapping[str, Any]) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import numpy as np
 from kg_core.builtin.source import GraphSource
 from kg_core.errors import UserError
 from kg_core.graph import Graph
+from kg_core.metapaths import Metapath
 
 # By (theme, kind of the answer).
 _WORDING = {
@@ -58,6 +59,17 @@ class Questions:
                     )
         return questions
 
+    def menu(self, entity_kind: str) -> dict[str, Question]:
+        """What a page offers, by label. A user's own graph has a question for each of its relations."""
+        questions = self.offered(entity_kind)
+        if self._source.imported or not questions:
+            questions = self.every(entity_kind)
+        texts = [own.text for own in questions]
+        return {
+            own.text + f" ({Metapath(own.relations).code(self._graph)})" * (texts.count(own.text) > 1): own
+            for own in questions
+        }
+
     def every(self, entity_kind: str, answer_kind: str | None = None) -> list[Question]:
         """Those offered, and then one for each relation and direction."""
         if frozenset({entity_kind, answer_kind}) in self._source.not_offered:
@@ -98,8 +110,10 @@ class Questions:
         if len(fitting) == 1:
             return fitting[0]
         name = self._graph.name
+        reachable = self._answer_kinds(range(self._graph.directed_count), entity_kind)
+        if answer_kind is None and len(reachable) == 1:
+            answer_kind = reachable[0]
         if answer_kind is None:
-            reachable = self._answer_kinds(range(self._graph.directed_count), entity_kind)
             choices = [question.answer_noun for question in offered] or reachable
             raise UserError(
                 f"Say which kind of answer you want for this {entity_kind}: {', '.join(choices) or 'none'}."

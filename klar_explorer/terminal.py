@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich import progress as bars
@@ -10,6 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from kg_core.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def notify(message: str) -> None:
@@ -48,3 +52,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, titl
     if title:
         console.print(Text(title, style="bold"))
     console.print(table)
+
+
+def print_frame(table: "pd.DataFrame", title: str = "") -> None:
+    """Nothing, if it has a title and no rows."""
+    if len(table) or not title:
+        print_table(list(table), table.round(4).astype(object).fillna("").to_numpy().tolist(), title=title)

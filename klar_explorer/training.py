@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -11,24 +11,35 @@ from kg_core.degree import DegreeRanker
 from kg_core.device import describe_device
 from kg_core.enrichment import curves_to_arrays
 from kg_core.evaluation import evaluate
+from kg_core.locations import exclusively
 from kg_core.progress import Progress, labelled, silent
 from kg_core.relation_evaluation import evaluate_relations
-from klar_explorer.checkpoints import Record, digest_arrays, save_checkpoint, trained_path
+from klar_explorer.checkpoints import Record, digest_arrays, load_checkpoint, save_checkpoint
 from klar_explorer.consensus import MEMBERS
 from klar_explorer.fitting import FITTERS, Fitted
 from klar_explorer.models import Model, ModelStore, build_ranker, digests_of
 from klar_explorer.plan import Plan
+from klar_explorer.runs import Run
 
 
-def train(plan: Plan, *, progress: Progress = silent) -> dict[str, Record]:
-    """Each model is saved as soon as it is done."""
-    store, records = ModelStore(plan.graph, plan.device), {}
-    for name in plan.models:
-        path = trained_path(plan.graph.name, name)
-        path.parent.mkdir(parents=True, exist_ok=True)  # fail now, not after training
-        parts = store.trained_parts() if name == "consensus" else {}
-        arrays, records[name] = _train_one(name, plan, parts, labelled(progress, name))
-        save_checkpoint(path, arrays, records[name])
+def train(plan: Plan, *, resume: bool = False, progress: Progress = silent) -> dict[str, Record]:
+    """The models in use stay until every new one is done. `resume` goes on with a run that was stopped."""
+    graph, records = plan.graph, {}
+    with exclusively(graph.name):
+        run = Run(graph.name)
+        run.begin(plan, resume=resume)
+        store = ModelStore(graph, plan.device, staged=run.folder)
+        for number, name in enumerate(plan.models, start=1):
+            if not run.checkpoint(name).is_file():
+                parts = store.trained_parts() if name == "consensus" else {}
+                label = f"{name} ({number} of {len(plan.models)})"
+                fitting = replace(plan, snapshot=run.snapshot(name))
+                save_checkpoint(
+                    run.checkpoint(name), *_train_one(name, fitting, parts, labelled(progress, label))
+                )
+            records[name] = load_checkpoint(run.checkpoint(name), graph, name)[1]
+            run.snapshot(name).unlink(missing_ok=True)
+        run.finish()
     return records
 
 

@@ -29,8 +29,10 @@ class Mucos(nn.Module):
         super().__init__()
         self.graph, self.network, self.settings = graph.training, network, settings
         self._contexts = Contexts(self.graph, settings)
-        # Every entity of the right kind is a rival: nothing is sampled.
-        self._rivals = NegativeSampler(graph, count=len(graph.entities), filtered=settings.filtered_loss)
+        # Every entity of the right kind is a rival, unless the graph is very large.
+        self._rivals = NegativeSampler(
+            graph, count=settings.max_rivals or len(graph.entities), filtered=settings.filtered_loss
+        )
         self._pair_odds = np.cumsum(self._pair_weights())
 
     def loss(self, links: Ints, rng: np.random.Generator) -> Tensor:

@@ -17,6 +17,7 @@ class MucosSettings:
     relation_context: int = 10
 
     filtered_loss: bool = True  # a query's other training answers are left out of its softmax
+    max_rivals: int | None = None  # in a softmax; past that many of one kind, they are sampled
     sibling_share: float = 0.2  # of a query's other answers, hidden and predicted along with the drawn one
     pair_share: float = 0.15  # pairs asked as (h, ?, t), for each link in a batch
     self_dropout: float = 0.5  # how often an entity's one token is read as if it had never been seen

@@ -115,6 +115,13 @@ def tiny_bert(tmp_path_factory):
     return str(folder)
 
 
+@pytest.fixture
+def tiny_models(tiny_encoder, tiny_bert, monkeypatch):
+    """Training, in this process or another, downloads nothing."""
+    monkeypatch.setenv("KLAR_TEXT_ENCODER", tiny_encoder)
+    monkeypatch.setenv("KLAR_BERT", tiny_bert)
+
+
 @pytest.fixture(scope="session")
 def toy_plan(isolated, tiny_encoder, tiny_bert):
     plan = plan_training("toy", text_encoder=tiny_encoder, bert=tiny_bert)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from toy import make_graph, rows_of
 
 from benchmarks.described import measure
+from kg_core.sheets import InputFile
 from klar_explorer import Explorer, UserError
 from klar_explorer.exports.tables import to_csv
 from klar_explorer.models import HeldModels
@@ -49,7 +50,7 @@ def table_text(separator):
     ids=lambda own: own if isinstance(own, str) else "",
 )
 def test_a_file_as_people_save_it_gives_the_same_names(starter, data, name):
-    assert names_in_file(data, name, starter.directory.index) == NAMES
+    assert names_in_file(InputFile.holding(data, name), starter.directory.index) == NAMES
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_a_file_as_people_save_it_gives_the_same_names(starter, data, name):
 )
 def test_a_bad_file_is_refused_by_name(starter, data, name, message):
     with pytest.raises(UserError, match=message):
-        names_in_file(data, name, starter.directory.index)
+        names_in_file(InputFile.holding(data, name), starter.directory.index)
 
 
 @pytest.mark.parametrize(

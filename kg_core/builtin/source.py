@@ -37,9 +37,11 @@ class GraphSource:
     # Pairs of kinds that have edges but make no useful question, with the reason.
     not_offered: Mapping[frozenset[str], str] = field(default_factory=dict)
     origins: Mapping[str, str] = field(default_factory=dict)  # by relation, where the graph has several
+    imported: bool = False
+    extends: str = ""  # the graph that an imported one was added to
 
     def origin(self, code: str) -> str:
-        """Where a relation's edges come from. No built-in graph records it edge by edge."""
+        """Where a relation's edges come from. An edge's own details may say more."""
         return self.origins.get(code, self.credit)
 
     def missing_files(self) -> list[RemoteFile]:

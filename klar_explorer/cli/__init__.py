@@ -5,7 +5,7 @@ import sys
 import typer
 
 from kg_core.errors import UserError
-from klar_explorer.cli import explaining, models, ranking
+from klar_explorer.cli import explaining, graphs, models, ranking
 
 cli = typer.Typer(
     help="Predict the links most likely missing from a biomedical knowledge graph.",
@@ -27,13 +27,14 @@ def app(context: typer.Context) -> None:
 
 
 for _commands in (
-    (models.graphs, models.train, models.evaluate, models.quality),
+    (graphs.graphs, graphs.import_graph, graphs.export),
+    (models.train, models.evaluate, models.quality),
     (ranking.predict, ranking.batch, ranking.match, ranking.compare, ranking.describe),
     (explaining.explain, explaining.relate, explaining.routing, explaining.experts, explaining.case),
     (ranking.star, ranking.shortlist),
 ):
     for _command in _commands:
-        cli.command()(_command)
+        cli.command(_command.__name__.removesuffix("_graph"))(_command)  # `import` is a keyword
 
 
 def main() -> None:

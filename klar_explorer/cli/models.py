@@ -1,4 +1,4 @@
-"""The commands that list graphs, and train and measure models."""
+"""The commands that train and measure models."""
 
 import json
 from typing import Annotated
@@ -11,24 +11,6 @@ from klar_explorer.cli.options import (
     GraphName,
     ModelName,
 )
-
-
-def graphs() -> None:
-    """List the graphs, and whether each is downloaded and trained."""
-    from kg_core.catalogue import SOURCES, is_installed
-    from klar_explorer.checkpoints import TRAINED_MODELS, find_checkpoint
-    from klar_explorer.terminal import print_table
-
-    rows = [
-        [
-            name,
-            "yes" if is_installed(name) else "no",
-            ", ".join(model for model in TRAINED_MODELS if find_checkpoint(name, model)) or "no",
-            source.summary,
-        ]
-        for name, source in SOURCES.items()
-    ]
-    print_table(["graph", "downloaded", "trained", "contents"], rows)
 
 
 def train(
@@ -53,6 +35,7 @@ def train(
     unsampled: Annotated[
         bool, typer.Option("--unsampled", help="Give MuCoS whole contexts, as its forerunner CAB-KGC has.")
     ] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with a run that was stopped.")] = False,
 ) -> None:
     """Train the models, measure them on held-out links, and use them from now on."""
     from klar_explorer.checkpoints import trained_path
@@ -77,7 +60,7 @@ def train(
     if preset == "paper" and "mucos" in plan.models:
         notify(f"{expected_mucos_time(plan)} --epochs shortens that, and Ctrl+C stops it.")
     with progress_bars() as progress:
-        records = run(plan, progress=progress)
+        records = run(plan, resume=resume, progress=progress)
     for name, record in records.items():
         own, degree = record.metrics[name], record.metrics["degree"]
         print(f"{name}: test MRR {own['mrr']:.3f}, against {degree['mrr']:.3f} for popularity alone")

@@ -13,8 +13,8 @@ from klar_explorer.exports.tables import save_table
 from klar_explorer.glossary import ENRICHMENT_MEANING
 from klar_explorer.listing import Listing
 from klar_explorer.lookup import Directory, recommended_graph
-from klar_explorer.printing import print_frame, print_predictions
-from klar_explorer.terminal import notify
+from klar_explorer.printing import print_predictions
+from klar_explorer.terminal import notify, print_frame
 
 
 def deliver(table: pd.DataFrame, out: Path | None, read: str = "") -> None:

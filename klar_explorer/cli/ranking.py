@@ -146,6 +146,7 @@ def describe(
     new: Annotated[str, typer.Option(help="What is described: disease or drug.")] = "disease",
     name: Annotated[str | None, typer.Option(help="What to call it.")] = None,
     kind: Annotated[str, typer.Option(help="What to rank.")] = "gene",
+    relation: RelationCode = None,
     top: Top = 50,
     explain: Annotated[str | None, typer.Option(help="Explain this candidate instead.")] = None,
     out: ListingFile = None,
@@ -162,9 +163,9 @@ def describe(
     if described.matches.unmatched:
         notify(described.matches.shortfall)
     if explain is None:
-        deliver_listings([described.listing(kind=kind, top=top)], out)
+        deliver_listings([described.listing(kind=kind, relation=relation, top=top)], out)
     else:
-        print_explanation(described.explain(explain))
+        print_explanation(described.explain(explain, relation=relation))
 
 
 def shortlist(graph: GraphName, out: OutFile = None) -> None:

@@ -3,11 +3,12 @@
 import numpy as np
 import streamlit as st
 
-from kg_core.descriptions import DESCRIBED_KINDS, describing_relations
+from kg_core.descriptions import describable_kinds, describing_relations
 from klar_explorer.describing import Described, can_describe
 from klar_explorer.explorer import Explorer
+from klar_explorer.listing import Listing
 from klar_explorer.matching import Matches
-from klar_explorer.ui import downloads, name_input, ranking_view, state, why
+from klar_explorer.ui import downloads, name_input, query_picker, ranking_view, state, why
 from klar_explorer.ui.text import plain, small
 
 _FEATURES, _TERM = "features", "term"
@@ -15,7 +16,7 @@ _FEATURES, _TERM = "features", "term"
 
 def show_describing(explorer: Explorer) -> None:
     graph = explorer.graph
-    kinds = [kind for kind in DESCRIBED_KINDS if explorer.questions.offered(kind)]
+    kinds = describable_kinds(graph)
     entry, checking = st.columns([2, 3], gap="large")
     with entry:
         sort, naming = st.columns([2, 3])
@@ -35,28 +36,22 @@ def show_describing(explorer: Explorer) -> None:
     with checking:
         if matches is None:
             st.info(
-                f"Is your {kind} not in the graph? List what is known of it, and get ranked candidates with "
-                f"no retraining. This graph can use: {', '.join(linked)}."
+                f"Is your {plain(kind)} not in the graph? List what is known of it, and get ranked "
+                f"candidates with no retraining. This graph can use: {plain(', '.join(linked))}."
             )
             return
         name_input.review(matches, _FEATURES)
     if not matches.entities:
         return
-    described = _described(explorer, matches, id(explorer.model("paths")), matches.entities, kind, name)
-    offered = {question.text: question.answer_noun for question in explorer.questions.offered(kind)}
+    described = _described(
+        explorer, matches, (id(explorer), explorer.model("paths").checkpoint), matches.entities, kind, name
+    )
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        wording = st.radio(
-            "Question",
-            list(offered),
-            horizontal=True,
-            label_visibility="collapsed",
-            key="for",
-            **state.IN_URL,
-        )
+        question = query_picker.pick_from(explorer.questions.menu(kind), "for")
         toolbar = st.container(width="content")
     if matches.unmatched:
         st.warning(plain(f"{matches.shortfall}. The ranking does not use them."))
-    listing = described.listing(kind=offered[wording])
+    listing = Listing(described.ask(question))
     st.markdown(small([*described.remarks(listing.ranking), listing.ranking.caveat, explorer.source.caveat]))
     table_column, picture_column = st.columns(2)
     with table_column:
@@ -66,7 +61,7 @@ def show_describing(explorer: Explorer) -> None:
     with toolbar:
         downloads.offer_listing(listing, selected)
     if selected is not None:
-        explanation = described.explain(graph.entities.ids[selected])
+        explanation = described.explain_row(selected, listing.ranking)
         why.show_heading(explanation)
         why.show_explanation(explanation)
 
@@ -96,6 +91,11 @@ def _offer_terms(explorer: Explorer, kind: str) -> None:
 
 @st.cache_resource(max_entries=2, show_spinner="Counting its paths…")  # each holds a copy of the graph
 def _described(
-    _explorer: Explorer, _matches: Matches, weights: int, features: list[int], kind: str, name: str
+    _explorer: Explorer,
+    _matches: Matches,
+    weights: tuple[int, str],
+    features: list[int],
+    kind: str,
+    name: str,
 ) -> Described:
     return _explorer.describe(_matches, kind=kind, name=name)

@@ -19,8 +19,9 @@ _PAGES = {
     "cases": "Case studies",
     "lists": "Lists",
     "quality": "Model quality",
+    "graph": "Your graph",
 }
-_WITHOUT_A_QUERY = ("cases", "lists", "quality")
+_WITHOUT_A_QUERY = ("cases", "lists", "quality", "graph")
 _VISIT = "visit"
 
 # Streamlit collects garbage after every click. This spares it the libraries' million objects.
@@ -32,11 +33,12 @@ class Visit:
     graph_name: str
     device: str
     search: str
-    model: str | None  # None where nothing is trained
+    model: str | None = None  # None where nothing is trained
+    opened: Explorer | None = None
 
     @property
     def explorer(self) -> Explorer:
-        return state.shared_explorer(self.graph_name, self.device)
+        return self.opened or state.shared_explorer(self.graph_name, self.device)
 
 
 def page_named(name: str) -> StreamlitPage:
@@ -49,6 +51,7 @@ def navigation() -> StreamlitPage:
 
 
 def show_header(page: StreamlitPage) -> Visit:
+    st.session_state.update(st.session_state.pop(state.NEXT, {}))
     title, graph_column, search_column, options_column = st.columns(
         [3, 2, 5.5, 1.5], vertical_alignment="bottom"
     )
@@ -62,9 +65,11 @@ def show_header(page: StreamlitPage) -> Visit:
     options = options_column.popover("Model", width="stretch")
     with options:
         model_slot, device = st.container(), graph_picker.pick_device()
-    explorer = graph_picker.open_explorer(graph_name, device)
-    with model_slot:
-        chosen = Visit(graph_name, device, search, query_picker.pick_model(explorer))
+    chosen = Visit(graph_name, device, search)
+    if page.url_path != "graph":  # which must work whatever state the chosen graph is in
+        explorer = graph_picker.open_explorer(graph_name, device)
+        with model_slot:
+            chosen = Visit(graph_name, device, search, query_picker.pick_model(explorer), explorer)
     st.session_state[_VISIT] = chosen
     return chosen
 
@@ -80,9 +85,7 @@ def visit() -> Visit:
 
 
 def show_untrained(error: NotTrainedError) -> None:
-    st.info(
-        as_markdown(
-            f"{error} From a checkout, `python3 run.py` stands for `klar`. Training takes several minutes; "
-            "reload this page when it is done."
-        )
-    )
+    st.info(as_markdown(f"{error} Or train it from here."))
+    if st.button("Train it", type="primary"):
+        st.session_state[state.NEXT] = {state.STEP: state.TRAIN_TAB}
+        st.switch_page(page_named("graph"))

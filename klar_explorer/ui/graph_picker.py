@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kg_core.catalogue import SOURCES, is_installed
+from kg_core.catalogue import graph_source, is_installed, summaries
 from kg_core.device import available_devices, choose_device
 from kg_core.downloads import download
 from klar_explorer.explorer import Explorer
@@ -12,12 +12,13 @@ from klar_explorer.ui.text import plain
 
 
 def pick_graph() -> str:
+    graphs = summaries()
     return st.selectbox(
         "Graph",
-        list(SOURCES),
+        list(graphs),
         key=state.GRAPH,
         bind="query-params",
-        help="\n".join(f"- **{name}**: {source.summary}" for name, source in SOURCES.items()),
+        help="\n".join(f"- **{plain(name)}**: {plain(summary)}" for name, summary in graphs.items()),
     )
 
 
@@ -31,7 +32,7 @@ def open_explorer(name: str, device: str) -> Explorer:
     """Stops the page at an offer to download if the graph is not installed."""
     requested = st.session_state.pop(state.DOWNLOAD_NOW, False)
     if not is_installed(name):
-        source = SOURCES[name]
+        source = graph_source(name)
         st.info(f"**{name} is not downloaded yet.** {source.summary}")
         show_terms(name)
         if not (st.button(f"Download {name}", type="primary") or requested):
@@ -47,7 +48,7 @@ def open_explorer(name: str, device: str) -> Explorer:
 
 
 def show_terms(name: str) -> None:
-    source = SOURCES[name]
+    source = graph_source(name)
     st.caption(plain(f"Source of {name}: {source.credit} Terms of use: {source.terms}"))
 
 

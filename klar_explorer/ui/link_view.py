@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from kg_core.graph import MAIN_KINDS
 from klar_explorer.explanation import Explanation
 from klar_explorer.explorer import Explorer
 from klar_explorer.exports.tables import file_stem
@@ -28,9 +27,9 @@ def pick_other(explorer: Explorer, entity: int, model: str | None) -> tuple[str,
     graph, last = explorer.graph, st.session_state.pop(state.LAST_SELECTED, None)
     if last and last[:2] == (graph.name, entity):
         st.session_state[state.OTHER] = explorer.directory.handle(last[2])
-    example, kind = None, graph.entities.kinds[entity]
-    if not address.recall(state.OTHER) and kind in MAIN_KINDS:
-        for question in explorer.questions.offered(kind)[:1]:
+    example, questions = None, explorer.questions.menu(graph.entities.kinds[entity])
+    if not address.recall(state.OTHER):
+        for question in list(questions.values())[:1]:
             example = next(iter(state.shared_ranking(explorer, entity, question, model).shown.tolist()), None)
     placeholder = (
         "Any name or id" if example is None else f"{graph.entities.names[example]}, or any name or id"

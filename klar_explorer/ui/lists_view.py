@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kg_core.graph import MAIN_KINDS
-from klar_explorer.batch import MAX_ROWS, SHARING, shared_table
+from klar_explorer.batch import MAX_ROWS, SHARING, list_table, shared_table
 from klar_explorer.evidence import counted, popularity_warning
 from klar_explorer.explorer import Explorer
 from klar_explorer.exports.tables import file_stem
@@ -18,10 +18,15 @@ _ROWS_SHOWN = 20_000
 
 def show_batch(explorer: Explorer, model: str | None) -> None:
     entities, chosen = explorer.graph.entities, explorer.model(model)
+    kinds = [kind for kind in MAIN_KINDS if kind in entities.kind_names] or entities.kind_names
     offered = {
-        f"{question.answer_noun.capitalize()}s for each {kind}": (kind, question)
-        for kind in MAIN_KINDS
-        for question in explorer.questions.offered(kind)
+        (
+            f"{question.answer_noun.capitalize()}s for each {kind}"
+            if question in explorer.questions.offered(kind)
+            else f"For each {kind}: {label}"
+        ): (kind, question)
+        for kind in kinds
+        for label, question in explorer.questions.menu(kind).items()
     }
     entry, checking = st.columns([2, 3], gap="large")
     with entry:
@@ -30,10 +35,10 @@ def show_batch(explorer: Explorer, model: str | None) -> None:
         top = depth.number_input("Candidates each", 1, MAX_ROWS, 100, step=10, key="depth", **state.IN_URL)
         among = entities.of_kind(kind)
         matches = name_input.pick_names(
-            explorer, f"Your {kind}s", _NAMES, among, placeholder="One name or id a line"
+            explorer, plain(f"Your {kind}s"), _NAMES, among, placeholder="One name or id a line"
         )
         st.button(
-            f"Take all {among.sum():,} {kind}s of this graph",
+            plain(f"Take all {among.sum():,} {kind}s of this graph"),
             type="tertiary",
             on_click=lambda: st.session_state.update(
                 {_NAMES: "\n".join(explorer.directory.handles(among.nonzero()[0].tolist()))}
@@ -42,22 +47,23 @@ def show_batch(explorer: Explorer, model: str | None) -> None:
     with checking:
         if matches is None:
             st.info(
-                f"Paste or upload {kind}s. You will see how each name was matched before anything is ranked."
+                f"Paste or upload {plain(kind)}s. You will see how each name was matched before anything is "
+                "ranked."
             )
             return
         name_input.review(matches, _NAMES)
     request = (explorer.graph.name, chosen.checkpoint, question, top, matches.rows)
     if st.button(
-        f"Rank for {counted(len(matches.entities), kind)}", type="primary", disabled=not matches.entities
+        plain(f"Rank for {counted(len(matches.entities), kind)}"),
+        type="primary",
+        disabled=not matches.entities,
     ):
         bar = st.progress(0.0)
 
         def report(stage: str, done: int, total: int, note: str = "") -> None:
             bar.progress(done / total, text=plain(f"{done:,} of {total:,}: {note}"))
 
-        found = explorer.predict_list(
-            matches, kind=question.answer_noun, model=chosen.name, top=top, progress=report
-        )
+        found = list_table(matches, lambda row: explorer.ask(row, question, model=chosen.name), top, report)
         st.session_state[_RESULT] = request, found
         bar.empty()
     asked, table = st.session_state.get(_RESULT, (None, None))
@@ -103,23 +109,35 @@ def show_comparison(explorer: Explorer, search: str, model: str | None) -> None:
     if first is None or second is None or first == second:
         st.info("Name two different diseases to see the known and predicted genes that they share.")
         return
-    questions = [
-        {own.answer_noun: own for own in explorer.questions.offered(entities.kinds[row])}
-        for row in (first, second)
-    ]
-    if not (nouns := [noun for noun in questions[0] if noun in questions[1]]):
+    menus = [explorer.questions.menu(entities.kinds[row]) for row in (first, second)]
+    # A disease and a drug are asked about their genes in different words.
+    partners = {
+        label: fitting[0]
+        for label, question in menus[0].items()
+        if (
+            fitting := [
+                own
+                for own in (menus[1].get(label), *menus[1].values())
+                if own and own.answer_kinds == question.answer_kinds
+            ]
+        )
+    }
+    if not partners:
         st.info(plain(f"{explorer.graph.name} has no question that can be asked of both."))
         return
-    noun = st.radio("Compare by", nouns, format_func="{}s".format, horizontal=True, key="by", **state.IN_URL)
+    question = query_picker.pick_from({label: menus[0][label] for label in partners}, "by")
+    partner, noun = (
+        next(partners[label] for label in partners if menus[0][label] == question),
+        question.answer_noun,
+    )
     one, other = (
-        state.shared_ranking(explorer, row, own[noun], model)
-        for row, own in zip((first, second), questions, strict=True)
+        state.shared_ranking(explorer, *asked, model) for asked in ((first, question), (second, partner))
     )
     table = shared_table(one, other, top)
     for column, sharing in zip(st.columns(3), SHARING, strict=True):
         column.metric(sharing.capitalize(), int((table["shared"] == sharing).sum()))
     if table.empty:
-        st.info(f"They share no known {noun}, and none among their top {top:,}. Try more predictions.")
+        st.info(f"They share no known {plain(noun)}, and none among their top {top:,}. Try more predictions.")
         return
     thin = [
         f"Little evidence for {entities.names[own.entity]}."

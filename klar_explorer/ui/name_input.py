@@ -4,10 +4,10 @@ import streamlit as st
 
 from kg_core.arrays import Bools
 from kg_core.errors import UserError
-from kg_core.sheets import MAX_BYTES, WORKBOOK_SUFFIXES
+from kg_core.sheets import SUFFIXES, InputFile
 from klar_explorer.explorer import Explorer
 from klar_explorer.matching import Matches
-from klar_explorer.name_lists import names_in_file, names_in_text
+from klar_explorer.name_lists import LIST_LIMITS, names_in_file, names_in_text
 from klar_explorer.ui import address
 from klar_explorer.ui.tables import height_for, show_table
 from klar_explorer.ui.text import as_markdown, plain
@@ -24,7 +24,9 @@ def pick_names(
     def read_upload() -> None:
         if file := st.session_state[upload]:
             try:
-                names = names_in_file(file.getvalue(), file.name, explorer.directory.index, among)
+                names = names_in_file(
+                    InputFile.holding(file.getvalue(), file.name), explorer.directory.index, among
+                )
                 st.session_state[key] = "\n".join(names)
             except UserError as error:
                 st.session_state[problem] = str(error)
@@ -43,8 +45,8 @@ def pick_names(
     row.button("Use this list", key=f"{key}/use")  # leaving the box is what sends its text
     row.file_uploader(
         "Or upload a file",
-        type=[".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES],
-        max_upload_size=MAX_BYTES // 10**6,
+        type=SUFFIXES,
+        max_upload_size=LIST_LIMITS.megabytes,
         label_visibility="collapsed",
         key=upload,
         on_change=read_upload,

@@ -17,7 +17,11 @@ from klar_explorer.ui.text import plain, small
 def show_heading(explorer: Explorer, entity: int) -> None:
     entities = explorer.graph.entities
     identifier, url = plain(entities.ids[entity]), database_url(entities.ids[entity])
-    remarks = [entities.kinds[entity], f"[{identifier}]({url})" if url else "", plain(entities.notes[entity])]
+    remarks = [
+        plain(entities.kinds[entity]),
+        f"[{identifier}]({url})" if url else "",
+        plain(entities.notes[entity]),
+    ]
     st.subheader(
         f"{plain(entities.names[entity])} :gray[:small[{' · '.join(filter(None, remarks))}]]",
         anchor=False,

@@ -8,7 +8,7 @@ import streamlit as st
 from klar_explorer.exports.tables import file_stem
 from klar_explorer.glossary import ENRICHMENT_MEANING, MRR_MEANING
 from klar_explorer.models import MODEL_NAMES
-from klar_explorer.quality import Quality
+from klar_explorer.quality import Quality, verdict_on
 from klar_explorer.ui import state
 from klar_explorer.ui.charts import BLUE, GREY, ORANGE, as_label, show_chart, sized
 from klar_explorer.ui.downloads import offer_table
@@ -21,7 +21,7 @@ _SLICES = {
     "unlinked pairs": "Pairs with no link of any kind in training",
     "low-degree answers": "Answers with few links",
 }
-_FEW_TESTS = 500
+_CURVES = {"validation_mrr": "Validation MRR (the best point is kept)", "loss": "Training loss"}
 
 
 def show_results(quality: Quality, graph_name: str, model: str) -> None:
@@ -41,16 +41,8 @@ def show_results(quality: Quality, graph_name: str, model: str) -> None:
         **state.IN_URL,
     )
     own = results[results["question"] == question]
-    figures = own.set_index("model")
-    if model in figures.index and "degree" in figures.index:
-        ours, popular = figures.loc[model], figures.loc["degree"]
-        st.markdown(
-            f"**{MODEL_NAMES[model]} put {ours['hits@10']:.0%} of them in its top 10; popularity alone put "
-            f"{popular['hits@10']:.0%} there.** "
-            + "It did no better than popularity. " * bool(ours["mrr"] <= popular["mrr"])
-            + f"With only {ours['queries']:.0f} tests, the figures are rough."
-            * bool(ours["queries"] < _FEW_TESTS)
-        )
+    if verdict := verdict_on(own, model):
+        st.markdown(f"**{plain(verdict)}**")
     named = own.assign(model=own["model"].map(MODEL_NAMES))
     table, curve = st.columns(2, gap="large")
     with table:
@@ -83,14 +75,14 @@ def show_training(quality: Quality) -> None:
     if quality.training.empty:
         st.write("This model is fitted in one go, so it has no training curve.")
         return
-    checks = quality.training.assign(model=quality.training["model"].map(MODEL_NAMES))
-    titles = {"validation_mrr": "Validation MRR (the best point is kept)", "loss": "Training loss"}
-    for column, (name, title) in zip(st.columns(2, gap="large"), titles.items(), strict=True):
+    for column, name in zip(st.columns(2, gap="large"), _CURVES, strict=True):
         with column:
-            figure = _lines(checks, "step", name, "model").update_layout(
-                xaxis_title="Step", yaxis_title=title
-            )
-            show_chart(sized(figure, 320, legend=True))
+            show_chart(training_chart(quality.training, name))
+
+
+def training_chart(checks: pd.DataFrame, name: str) -> go.Figure:
+    figure = _lines(checks.assign(model=checks["model"].map(MODEL_NAMES)), "step", name, "model")
+    return sized(figure.update_layout(xaxis_title="Step", yaxis_title=_CURVES[name]), 320, legend=True)
 
 
 def show_alignment(quality: Quality, uses_klar: bool) -> None:

@@ -1,5 +1,7 @@
 """Choosing the entity, the question and the model."""
 
+import re
+
 import streamlit as st
 
 from kg_core.search import MAX_QUERY_LENGTH, Match
@@ -13,6 +15,7 @@ from klar_explorer.ui.graph_picker import offer_graphs
 from klar_explorer.ui.text import plain
 
 _MATCHES_OFFERED = 6
+_QUESTIONS_IN_A_ROW = 3
 _MODEL_LABELS = MODEL_NAMES | {name: f"{MODEL_NAMES[name]} (baseline)" for name in ("complex", "degree")}
 
 
@@ -117,13 +120,22 @@ def settle(explorer: Explorer, text: str, key: str, *, any_kind: bool = False) -
 
 def pick_question(explorer: Explorer, entity: int, *, key: str = state.QUESTION) -> Question:
     kind = explorer.graph.entities.kinds[entity]
-    if not (questions := explorer.questions.offered(kind) or explorer.questions.every(kind)):
+    if not (offered := explorer.questions.menu(kind)):
         st.info(plain(f"{explorer.graph.name} has no question to ask about a {kind}."))
         st.stop()
-    offered = {question.text: question for question in questions}
-    wording = st.radio(
-        "Question", list(offered), horizontal=True, label_visibility="collapsed", key=key, **state.IN_URL
-    )
+    return pick_from(offered, key)
+
+
+def pick_from(offered: dict[str, Question], key: str) -> Question:
+    # A radio button reads its label as Markdown, so it is only for the wording that is ours.
+    if len(offered) <= _QUESTIONS_IN_A_ROW and all(re.fullmatch(r"[A-Za-z ?]+", own) for own in offered):
+        wording = st.radio(
+            "Question", list(offered), horizontal=True, label_visibility="collapsed", key=key, **state.IN_URL
+        )
+    else:
+        wording = st.selectbox(
+            "Question", list(offered), label_visibility="collapsed", width=460, key=key, **state.IN_URL
+        )
     return offered[wording]
 
 

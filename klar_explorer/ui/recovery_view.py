@@ -9,10 +9,11 @@ from klar_explorer.exports.tables import file_stem
 from klar_explorer.jobs import Job
 from klar_explorer.ui.case_view import show_pairs
 from klar_explorer.ui.downloads import offer_table
-from klar_explorer.ui.text import as_markdown, plain
+from klar_explorer.ui.job_view import follow
+from klar_explorer.ui.text import as_markdown
 
 _MODELS = {
-    "paths": "Paths (a minute or two)",
+    "paths": "Paths (a few minutes at most)",
     "klar": "KLaR (5 to 25 minutes on two cores)",
     "consensus": "Consensus (15 to 45 minutes)",
 }
@@ -48,7 +49,7 @@ def show_recovery(study: CaseStudy, device: str) -> None:
     job = Job.of(request)
     state = job.state()
     if state.phase == "running":
-        _follow(job)
+        follow(job)
     elif state.phase == "done":
         table = pd.DataFrame(state.result).convert_dtypes()
         show_pairs(table.drop(columns="role"))
@@ -60,11 +61,3 @@ def show_recovery(study: CaseStudy, device: str) -> None:
         if st.button("Hide these links and retrain", type="primary"):
             job.start(recovery_job.__name__, request)
             st.rerun()
-
-
-@st.fragment(run_every=1)
-def _follow(job: Job) -> None:
-    if (state := job.state()).phase != "running":
-        st.rerun()
-    st.progress(state.share, text=plain(state.message))
-    st.button("Cancel", on_click=job.cancel)

@@ -4,9 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from kg_core.catalogue import revision
 from klar_explorer.explorer import Explorer
 from klar_explorer.questions import Question
 from klar_explorer.ranking import Ranking
+
+OPEN_GRAPHS = 4
 
 GRAPH = "graph"
 SEARCH = "q"
@@ -24,6 +27,8 @@ OTHER = "to"
 THROUGH = "through"
 SECOND_QUERY = "beside"
 TAB = "tab"
+STEP, IMPORT_TAB, TRAIN_TAB = "step", "Import", "Train"
+NEXT = "next"  # values for widgets that have been drawn already in this run
 DEVICE = "device"
 DOWNLOAD_NOW = "download_now"
 SEARCHED = "searched"
@@ -33,8 +38,13 @@ LAST_SELECTED = "last_selected"
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 
-@st.cache_resource(max_entries=3, show_spinner="Opening the graph…")
 def shared_explorer(graph_name: str, device: str) -> Explorer:
+    return _explorer(graph_name, device, revision(graph_name))
+
+
+@st.cache_resource(max_entries=OPEN_GRAPHS, show_spinner="Opening the graph…")
+def _explorer(graph_name: str, device: str, written: int) -> Explorer:
+    _ranking.clear()  # or they would keep a graph that has made room for this one
     return Explorer.open(graph_name, device=device)
 
 

@@ -1,0 +1,1 @@
+"""Turns a user's tables into a graph, and says what it found."""

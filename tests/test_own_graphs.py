@@ -1,0 +1,61 @@
+"""Every model, page and export works on whatever graph was imported."""
+
+import pandas as pd
+import pytest
+import toy
+from apps import page, said, shown
+from toy import rows_of, with_steps
+
+from klar_explorer import Explorer, preview_import
+from klar_explorer.exports.formats import LISTING_FORMATS, render_listing
+from klar_explorer.plan import plan_training
+from klar_explorer.training import train
+
+ROWS = pd.DataFrame([row[:3] for row in rows_of(toy.clustered_graph())], columns=["head", "relation", "tail"])
+TYPED = ROWS.assign(
+    head_type=ROWS["head"].str[0].map(toy.KINDS), tail_type=ROWS["tail"].str[0].map(toy.KINDS)
+)
+RARE = pd.DataFrame([["D00", "once", "X1", "disease", "cell"]], columns=list(TYPED))
+SHAPES = {
+    "no-types": ROWS,
+    "one-relation": ROWS[["head", "tail"]],
+    "typed": pd.concat([TYPED, RARE]),
+    "tiny": TYPED.query("relation == 'associates'")[:22],
+}
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_it_trains_answers_and_fills_every_page(name, empty_home, tmp_path, tiny_models):
+    SHAPES[name].to_csv(tmp_path / "edges.csv", index=False)
+    preview_import(tmp_path / "edges.csv", name=name).save()
+    assert "klar train" in said(page(graph=name).info)
+    plan = plan_training(name)
+    train(with_steps(plan, 3, models=(*plan.models, "complex")))
+    explorer = Explorer.open(name)
+    asked = {"relation": "associates"} if name == "no-types" else {"kind": "gene"} if name == "typed" else {}
+    for model in ("klar", "mucos", "paths", "complex", "degree", "consensus"):
+        listing = explorer.listing("D00", model=model, **asked)
+        assert len(listing.table) > 3 and listing.table["score"].abs().max() < 1e4
+    assert all(render_listing(listing, suffix) for suffix in LISTING_FORMATS)
+    assert shown(page(graph=name, q="D00")) == listing.table["candidate_name"].tolist()
+    gene = listing.table["candidate_id"][0]
+    for view, parameters in [
+        ("explain", {}),
+        ("experts", {"beside": "D01"}),
+        ("experts", {"tab": "The whole model"}),
+        ("cases", {"case": "Build my own", "diseases": "D00", "members": gene}),
+        ("lists", {"names": "D00"}),
+        ("lists", {"task": "Compare two diseases", "first": "D00", "second": "D01"}),
+        ("lists", {"task": "Describe a new disease or drug", "features": gene}),
+        ("quality", {}),
+    ]:
+        app = page(view, graph=name, **parameters)
+        assert app.dataframe and not app.error, view
+    assert "popularity alone put" in said(page("graph", graph=name, step="Train").markdown)
+
+
+def test_the_default_settings_learn_a_graph_of_a_few_hundred_links(empty_home, tmp_path):
+    ROWS.to_csv(tmp_path / "edges.csv", index=False)
+    preview_import(tmp_path / "edges.csv", name="lab").save()
+    metrics = train(plan_training("lab", model="paths"))["paths"].metrics
+    assert metrics["paths"]["mrr"] > 2 * metrics["degree"]["mrr"]
