@@ -116,8 +116,11 @@ def main(edges: int = 20_000_000, nodes: int = 500_000, steps: int = 10) -> None
     with tempfile.TemporaryDirectory() as name:
         os.environ["KLAR_HOME"], folder = name, Path(name)
         stages: list[tuple[Any, ...]] = [
-            (generate, folder, edges, nodes), (import_graph, folder), (train_graph, folder, steps), (query_graph,)
-        ]  # fmt: skip
+            (generate, folder, edges, nodes),
+            (import_graph, folder),
+            (train_graph, folder, steps),
+            (query_graph,),
+        ]
         for stage in stages:
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
                 print(process.submit(measured, *stage).result(), flush=True)

@@ -73,6 +73,7 @@ AS_SAVED = {
     "shouting.csv": text_of(CLEAN.set_axis([" HEAD", "Relation ", "TAIL"], axis=1)),
     "reordered.csv": text_of(CLEAN.assign(weight=0.5)[["weight", "tail", "head", "relation"]], index=True),
     "padded.csv": text_of(CLEAN.map(" {}\xa0".format)),
+    "typed-by-hand.csv": text_of().replace("treats", "Treats.", 2).replace("A, the", "A,\xa0the"),
     "headless.tsv": text_of(sep="\t", header=False),
     "unquoted.tsv": "\n".join("\t".join(row) for row in LINKS),
     "joined.csv": text_of(CLEAN[:9]) + text_of(CLEAN[9:]),
@@ -209,14 +210,14 @@ def test_the_report_counts_what_may_be_wrong(imported):
         ("d1", "binds", "1-Mar"),
     ]
     preview = imported(
-        pd.DataFrame(LINKS + extra, columns=list(CLEAN)), phrases={"Binds": ("sticks to", None)}
+        pd.DataFrame(LINKS + extra, columns=list(CLEAN)), phrases={"binds": ("sticks to", None)}
     )
-    assert finding(preview, "Rows that repeat") == (1, "d0 binds NA.")
+    assert finding(preview, "Rows that repeat") == (1, "NA sticks to d0.")
     assert finding(preview, "Self-loops") == (1, "g1")
     assert finding(preview, "Names that differ") == (1, "G 1 / g1")
-    assert finding(preview, "Relations that differ") == (1, "Binds / binds")
+    assert finding(preview, "Relations spelled") == (1, "Binds as binds")
     assert finding(preview, "Names that look like gene") == (2, "1-Mar; 7-Sep")
-    assert preview.relations["sample"][0] == "7-Sep sticks to d1."
+    assert preview.relations["sample"][0] == "1-Mar sticks to d1."
 
 
 def test_an_inverse_is_merged_and_no_pair_straddles_the_split(imported):

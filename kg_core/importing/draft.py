@@ -74,7 +74,7 @@ def read_draft(
     )
     progress("Checking the graph", 0, 1)
     nodes = resolve_nodes(mentions, listed[0] if listed else None, report)
-    health.check_names(nodes.table, mentions.codes, report)
+    health.check_names(nodes.table, report)
     nodes = replace(nodes, table=_with_drug_notes(nodes.table))
     if base:
         nodes = extending.join_nodes(base, nodes, mentions, report)

@@ -8,22 +8,12 @@ from kg_core.importing.report import Report
 from kg_core.spelling import SPREADSHEET_DATE
 
 
-def check_names(nodes: pd.DataFrame, codes: list[str], report: Report) -> None:
-    for label, spellings, kinds in (
-        ("Names", nodes["name"], nodes["kind"]),
-        ("Relations", pd.Series(codes, dtype=str), ""),
-    ):
-        folded = pd.DataFrame(
-            {
-                "kind": kinds,
-                "key": spellings.str.casefold().str.replace(r"\s", "", regex=True),
-                "as": spellings,
-            }
-        )
-        near = folded.drop_duplicates().loc[lambda own: own.duplicated(["kind", "key"], keep=False)]
-        groups = near.sort_values("as").groupby(["kind", "key"])["as"]
-        finding = f"{label} that differ only by case or spaces, kept apart"
-        report.add(finding, groups.ngroups, (" / ".join(own) for _, own in groups), check=True)
+def check_names(nodes: pd.DataFrame, report: Report) -> None:
+    folded = nodes[["kind", "name"]].assign(key=nodes["name"].str.lower().str.replace(r"\s", "", regex=True))
+    near = folded.drop_duplicates().loc[lambda own: own.duplicated(["kind", "key"], keep=False)]
+    groups = near.sort_values("name").groupby(["kind", "key"])["name"]
+    finding = "Names that differ only by case or spaces, kept apart"
+    report.add(finding, groups.ngroups, (" / ".join(own) for _, own in groups), check=True)
     dates = nodes["name"][nodes["name"].str.fullmatch(SPREADSHEET_DATE, case=False)]
     finding = "Names that look like gene symbols that a spreadsheet turned into dates, as SEPT7 becomes 7-Sep"
     report.add(finding, len(dates), sorted(dates), check=True)

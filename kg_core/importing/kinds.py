@@ -1,6 +1,7 @@
 """Node types as sources write them, in this project's words."""
 
 import re
+import unicodedata
 
 UNTYPED = "entity"
 KNOWN_KINDS = ("drug", "disease", "gene", "phenotype", "pathway")  # a two-way link runs from the earlier
@@ -13,9 +14,13 @@ _SYNONYMS = {
 _KINDS = {word: kind for kind, words in _SYNONYMS.items() for word in words.split(", ")}
 
 
+def keyword(written: str) -> str:
+    return unicodedata.normalize("NFKC", written).rstrip(". ")
+
+
 def in_words(term: str) -> str:
     """ "biolink:SmallMolecule" and "small_molecule" are both "small molecule"."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", term.removeprefix("biolink:"))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", keyword(term).removeprefix("biolink:"))
     return " ".join(spaced.replace("_", " ").lower().split())
 
 

@@ -14,6 +14,7 @@ from kg_core.arrays import Ints
 from kg_core.errors import UserError
 from kg_core.graph import Part
 from kg_core.importing.cells import Cells
+from kg_core.importing.kinds import keyword
 from kg_core.importing.layout import LIMITS
 from kg_core.importing.report import Report
 from kg_core.splits import UNSPLIT
@@ -44,8 +45,8 @@ class Mentions:
 
 
 def composed(text: str) -> str:
-    """A Mac writes é as two characters."""
-    return unicodedata.normalize("NFC", text)
+    """A Mac writes é as two characters, and text from a web page has spaces that only look like ours."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def collect(tables: Sequence[tuple[Cells, Part | None]], report: Report) -> Mentions:
@@ -53,6 +54,7 @@ def collect(tables: Sequence[tuple[Cells, Part | None]], report: Report) -> Ment
     if (count := sum(len(cells) for cells, _ in tables)) > LIMITS.rows:
         raise UserError(f"The files have more than {LIMITS.rows:,} rows together.")
     codes, relations = _encode([cells.column("relation", DEFAULT_RELATION) for cells, _ in tables])
+    codes, relations = _merge_spellings(codes, relations, report)
     if len(codes) > MAX_RELATIONS:
         raise UserError(
             f"There are {len(codes):,} relations, such as {', '.join(codes[:3])}, and a graph can have "
@@ -72,6 +74,25 @@ def collect(tables: Sequence[tuple[Cells, Part | None]], report: Report) -> Ment
         cells.columns.clear()
     edges = np.column_stack([mentions[:count], relations, mentions[count:]])
     return Mentions(nodes.assign(first=first), codes, edges, parts, details, [cells for cells, _ in tables])
+
+
+def _merge_spellings(codes: list[str], relations: Ints, report: Report) -> tuple[list[str], Ints]:
+    """ "Treats." is "treats". In a short code, such as CdG, case can matter."""
+    if len(codes) > 10 * MAX_RELATIONS:
+        return codes, relations
+    counts = np.bincount(relations)
+    commonest: dict[str, str] = {}
+    keys = [
+        keyword(code).casefold().replace("_", " ") if re.search(r"\w{5}", code) else code for code in codes
+    ]
+    for at in sorted(range(len(codes)), key=lambda own: (-counts[own], codes[own])):
+        commonest.setdefault(keys[at], codes[at])
+    respelled = [
+        f"{code} as {commonest[key]}" for code, key in zip(codes, keys, strict=True) if code != commonest[key]
+    ]
+    report.add("Relations spelled in several ways, and merged", len(respelled), sorted(respelled), check=True)
+    places, _ = pd.factorize(np.array(keys, object))
+    return [commonest[key] for key in dict.fromkeys(keys)], places.astype(np.int32)[relations]
 
 
 def _mentions(cells: Cells, end: str) -> pa.ChunkedArray:
