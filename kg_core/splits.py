@@ -46,12 +46,13 @@ def split_by_pair(edges: Ints, parts: Ints, held_out: Sequence[Part]) -> Ints:
     sides = np.minimum.reduceat(parts[order], starts)
     open_pairs = np.flatnonzero((sides == UNSPLIT) & (heads != tails)[order[starts]])
     sides[sides == UNSPLIT] = Part.TRAIN
-    counts = np.bincount(owners[open_pairs])
+    counts, lacking = np.bincount(owners[open_pairs]), not np.isin(held_out, sides).all()
     for relation in np.flatnonzero(counts):
         pairs = open_pairs[owners[open_pairs] == relation]
         shuffled = pairs[np.argsort(keyed_uniform(np.arange(len(pairs)), 0, int(relation)))]
         # Even a graph of tiny relations holds something out.
-        size = max(round(len(pairs) * HELD_OUT_SHARE), int(relation == counts.argmax() and len(pairs) > 2))
+        least = lacking and relation == counts.argmax() and len(pairs) > 2
+        size = max(round(len(pairs) * HELD_OUT_SHARE), int(least))
         for turn, part in enumerate(held_out):
             sides[shuffled[turn * size : (turn + 1) * size]] = part
     drawn = np.empty_like(parts)

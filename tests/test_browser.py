@@ -2,7 +2,9 @@
 
 import io
 import re
+from contextlib import closing
 from datetime import date
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import browsing
@@ -240,3 +242,15 @@ def test_typed_markup_stays_text(browser_page, address):
     expect(notice).to_contain_text("No disease, drug or gene")
     assert typed in notice.inner_text().replace("\u2060", "")
     assert notice.locator("a, img, b, strong").count() == 0
+
+
+def test_the_server_answers_only_under_its_own_names(address):
+    def handshake(host):
+        connection = HTTPConnection(urlsplit(address).netloc)
+        headers = {"Host": host, "Origin": f"http://{host}", "Connection": "Upgrade", "Upgrade": "websocket"}
+        headers |= {"Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "A" * 22 + "=="}
+        with closing(connection):
+            connection.request("GET", "/_stcore/stream", headers=headers)
+            return connection.getresponse().status
+
+    assert (handshake("localhost"), handshake("rebound.example.org")) == (101, 403)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from toy import rows_of
 
 from kg_core.catalogue import open_graph
-from kg_core.graph import Part
+from kg_core.graph import Part, Relation
 from kg_core.importing import layout
 from kg_core.importing.exporting import export_graph
 from klar_explorer import Explorer, UserError, preview_import
@@ -249,6 +249,7 @@ def test_extending_keeps_the_base_and_joins_by_id_name_and_phrase(imported, star
     lab += "FBN1,disease_gene,OMIM:219700\nActos,rescues,Marfan syndrome\n"
     preview, base = imported(lab, extend="starter"), starter.graph
     old, new = set(rows_of(base)), set(rows_of(preview.graph))
+    assert {row[3] for row in new - old} == {Part.TRAIN}  # too few to hold any out
     assert old < new and {row[:3] for row in new - old} == {
         ("OMIM:154700", "disease_gene", "NCBIGene:4015"),
         ("my compound", "drug_target", "NCBIGene:5468"),
@@ -263,6 +264,19 @@ def test_extending_keeps_the_base_and_joins_by_id_name_and_phrase(imported, star
     assert len(preview.graph.edge_details) == sum(any(own.values()) for own in base.edge_details.values())
     with pytest.raises(UserError, match=r"row 2: 'NAFLD' could be OMIM:613282.*Give its id"):
         imported("head,relation,tail\nNAFLD,disease_gene,LOX\n", extend="starter")
+
+
+@pytest.mark.parametrize(
+    ("code", "forward", "backward"),
+    [
+        ("UPREGULATES", "upregulates", "is upregulated by"),
+        ("expresses", "expresses", "is expressed by"),
+        ("biolink:interacts_with", "interacts with", None),
+        ("synthesis", "is linked by “synthesis” to", "is linked by “synthesis” from"),
+    ],
+)
+def test_default_phrases(imported, code, forward, backward):
+    assert imported(CLEAN.assign(relation=code)).graph.relations == (Relation(code, forward, backward),)
 
 
 def test_storing_never_replaces_unless_asked(imported, empty_home, klar, tmp_path):

@@ -40,13 +40,6 @@ _PHRASES: dict[str, tuple[str, str | None]] = {
     "disease phenotype positive": ("presents with", "is seen in"),
     "disease phenotype negative": ("does not present with", "is not seen in"),
 }
-_VERBS = (
-    "activate affect cause downregulate ease encode express improve include increase decrease inhibit "
-    "palliate phosphorylate prevent promote regulate suppress target transport treat upregulate worsen"
-)
-for _verb in _VERBS.split():
-    _said = _verb + ("es" if _verb.endswith("s") else "s")
-    _PHRASES[_said] = _said, f"is {_verb.removesuffix('e')}ed by"
 _HETIONET = {relation.code: relation for relation in hetionet.RELATIONS}
 _NEGATED = re.compile(r"\b(not|no|non|negative|absent)\b|contra|side effect|adverse")
 _ANSWERING = {
@@ -68,10 +61,7 @@ def default_wording(code: str, ends: set[frozenset[str]], rivals: int) -> Wordin
     if known := _HETIONET.get(short):
         forward, backward = known.forward, known.backward
     else:
-        generic = (
-            words if re.match(r"is |has |\w+s (with|to|in|on|for)$", words) else f"is linked by “{words}” to"
-        )
-        forward, backward = _PHRASES.get(words.removeprefix("is "), (generic, f"is linked by “{words}” from"))
+        forward, backward = _PHRASES.get(words.removeprefix("is ")) or _generic(words)
     if forward == backward and all(len(own) == 1 for own in ends):
         backward = None
     question = ""
@@ -81,3 +71,10 @@ def default_wording(code: str, ends: set[frozenset[str]], rivals: int) -> Wordin
         if frozenset(QUESTIONS[name][1]) in ends and fitting and not _NEGATED.search(f"{words} {forward}"):
             question = name
     return Wording(Relation(code, forward, backward), question)
+
+
+def _generic(words: str) -> tuple[str, str]:
+    if verb := re.fullmatch(r"([a-z]{2,}[a-hj-rtv-z])s", words):
+        return words, f"is {verb[1].removesuffix('e')}ed by"
+    reads = re.match(r"is |has |\w+s (with|to|in|on|for)$", words)
+    return words if reads else f"is linked by “{words}” to", f"is linked by “{words}” from"
