@@ -172,12 +172,22 @@ class Graph:
 
     def up_to(self, last: Part) -> "Graph":
         """The same entities with only the edges of this part and the earlier ones."""
-        keep = self.parts <= last
-        return self if keep.all() else self.keeping(keep)
+        if last == Part.TEST:
+            return self
+        return self.training if last == Part.TRAIN else self._untested
 
     @cached_property
     def training(self) -> "Graph":
-        return self.up_to(Part.TRAIN)
+        # By way of `_untested`, so that both share one training graph and all that it has worked out.
+        return self._without(Part.VALID) if self._untested is self else self._untested.training
+
+    @cached_property
+    def _untested(self) -> "Graph":
+        return self._without(Part.TEST)
+
+    def _without(self, part: Part) -> "Graph":
+        kept = self.parts != part
+        return self if kept.all() else self.keeping(kept)
 
     @cached_property
     def adjacency(self) -> Adjacency:

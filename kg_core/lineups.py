@@ -13,6 +13,7 @@ from kg_core.graph import Graph, Part
 from kg_core.ranker import QUERIES_PER_PASS
 
 _STRONGEST, _DRAWN = 160, 96
+_VALUES_PER_FEATURE = 2**22  # every feature of a pass is in memory at once
 _CPU = torch.device("cpu")
 
 
@@ -76,8 +77,9 @@ def line_up(
     place[candidates] = np.arange(len(candidates))
     strongest = min(_STRONGEST, len(candidates))
     drawn = min(_DRAWN, len(candidates))
-    for start in range(0, len(askers), QUERIES_PER_PASS):
-        entities = askers[start : start + QUERIES_PER_PASS]
+    per_pass = int(np.clip(_VALUES_PER_FEATURE // len(candidates), 1, QUERIES_PER_PASS))
+    for start in range(0, len(askers), per_pass):
+        entities = askers[start : start + per_pass]
         values = features(entities)
         scores = torch.tensordot(pilot, values, dims=1).T.contiguous()
         rows, answers = known.adjacency.answers(entities, np.full(len(entities), links[0, 1]))

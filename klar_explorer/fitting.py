@@ -15,7 +15,7 @@ from kg_core.descriptions import fit_descriptions
 from kg_core.enrichment import Curve
 from kg_core.path_fitting import fit_paths
 from kg_core.progress import Progress, in_words, silent
-from kg_core.training import Schedule, fit, seconds_per_step
+from kg_core.training import Learner, Schedule, fit, seconds_per_step
 from klar_core.insight import Insight
 from klar_core.walks import walk_sentences
 from klar_explorer.blending import fit_consensus
@@ -55,6 +55,11 @@ def embed_walks(plan: Plan, progress: Progress = silent) -> Floats:
     return embed_texts(texts, model=settings.text_encoder, device=plan.device, progress=progress)
 
 
+def _fit(learner: Learner, plan: Plan, schedule: Schedule, progress: Progress) -> list[dict[str, float]]:
+    rng = np.random.default_rng(plan.seed)
+    return fit(learner, plan.graph, schedule, rng=rng, progress=progress, snapshot=plan.snapshot)
+
+
 def fit_klar(
     plan: Plan, text: Floats, *, build: "Builder | None" = None, progress: Progress = silent
 ) -> tuple["Klar", list[dict[str, float]]]:
@@ -63,10 +68,7 @@ def fit_klar(
 
     torch.manual_seed(plan.seed)
     model = (build or Klar)(plan.graph, text, plan.recipe.klar).to(plan.device)
-    rng = np.random.default_rng(plan.seed)
-    return model, fit(
-        model, plan.graph, plan.recipe.klar_schedule, rng=rng, progress=progress, snapshot=plan.snapshot
-    )
+    return model, _fit(model, plan, plan.recipe.klar_schedule, progress)
 
 
 def new_mucos(plan: Plan, progress: Progress = silent) -> "Mucos":
@@ -96,14 +98,7 @@ def _fit_mucos(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> Fi
     start, schedule = time.perf_counter(), plan.recipe.mucos_schedule
     model = new_mucos(plan, progress)
     text_seconds = time.perf_counter() - start
-    history = fit(
-        model,
-        plan.graph,
-        schedule,
-        rng=np.random.default_rng(plan.seed),
-        progress=progress,
-        snapshot=plan.snapshot,
-    )
+    history = _fit(model, plan, schedule, progress)
     return Fitted(model.ranker().to_arrays(), plan.recipe.mucos, schedule, history, text_seconds=text_seconds)
 
 
@@ -121,14 +116,7 @@ def _fit_complex(plan: Plan, parts: Mapping[str, Model], progress: Progress) -> 
     settings, schedule = plan.recipe.complex, plan.recipe.complex_schedule
     torch.manual_seed(plan.seed)
     model = Complex(plan.graph, settings).to(plan.device)
-    history = fit(
-        model,
-        plan.graph,
-        schedule,
-        rng=np.random.default_rng(plan.seed),
-        progress=progress,
-        snapshot=plan.snapshot,
-    )
+    history = _fit(model, plan, schedule, progress)
     return Fitted(model.ranker().to_arrays(), settings, schedule, history)
 
 

@@ -175,7 +175,12 @@ def _edit_phrases(relations: pd.DataFrame, key: str) -> None:
     labels = {name: config["question"][name] for name in ("label", "help")}
     config["question"] = st.column_config.SelectboxColumn(**labels, options=["", *QUESTIONS])
     st.data_editor(
-        relations, column_config=config, disabled=["relation", "links", "sample"], hide_index=True, placeholder="", key=key
+        relations,
+        column_config=config,
+        disabled=["relation", "links", "sample"],
+        hide_index=True,
+        placeholder="",
+        key=key,
     )
 
 
