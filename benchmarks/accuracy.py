@@ -15,7 +15,8 @@ from kg_core.graph import Graph, Part
 from kg_core.ranks import link_ranks
 from kg_core.splits import split_edges
 from klar_explorer.checkpoints import find_checkpoint
-from klar_explorer.models import Model, ModelStore
+from klar_explorer.model_store import ModelStore
+from klar_explorer.models import Model
 from klar_explorer.plan import Plan, plan_training
 from klar_explorer.printing import with_interval
 from klar_explorer.terminal import print_table, progress_bars

@@ -18,7 +18,7 @@ from kg_core.graph import Graph
 from kg_core.unseen import hold_out_entities
 from klar_explorer.explorer import Explorer
 from klar_explorer.matching import Matched, Matches
-from klar_explorer.models import HeldModels
+from klar_explorer.model_store import HeldModels
 from klar_explorer.plan import Plan, plan_training
 from klar_explorer.printing import with_interval
 from klar_explorer.terminal import print_table

@@ -17,7 +17,7 @@ from kg_core.errors import UserError
 from kg_core.graph import Graph
 from klar_explorer.explanation import Explanation
 from klar_explorer.listing import Listing
-from klar_explorer.models import HeldModels
+from klar_explorer.model_store import HeldModels
 from klar_explorer.questions import Question
 from klar_explorer.ranking import Ranking
 

@@ -18,7 +18,8 @@ from klar_explorer.breakdown import Counted
 from klar_explorer.columns import SCORE_DECIMALS, candidate_table
 from klar_explorer.klar_reading import EntityView
 from klar_explorer.links import pubmed_search
-from klar_explorer.models import Model, ModelStore
+from klar_explorer.model_store import ModelStore
+from klar_explorer.models import Model
 from klar_explorer.picture import Picture
 from klar_explorer.ranking import Ranking
 from klar_explorer.subgraph import pair_picture

@@ -27,7 +27,8 @@ from klar_explorer.listing import Listing
 from klar_explorer.lookup import Directory
 from klar_explorer.matching import Matches, match_names
 from klar_explorer.measuring import measure
-from klar_explorer.models import Model, ModelStore
+from klar_explorer.model_store import ModelStore
+from klar_explorer.models import Model
 from klar_explorer.name_lists import names_in_file
 from klar_explorer.quality import Quality, quality_of
 from klar_explorer.questions import NoQuestionError, Question, Questions

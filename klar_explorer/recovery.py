@@ -11,7 +11,8 @@ from kg_core.progress import Progress, labelled, silent
 from klar_explorer.cases import CaseStudy, Module
 from klar_explorer.consensus import CONSENSUS_PARTS
 from klar_explorer.explorer import Explorer
-from klar_explorer.models import HeldModels, Model
+from klar_explorer.model_store import HeldModels
+from klar_explorer.models import Model
 from klar_explorer.plan import Plan, plan_training
 from klar_explorer.training import fit_model
 

@@ -17,7 +17,8 @@ from kg_core.relation_evaluation import evaluate_relations
 from klar_explorer.checkpoints import Record, digest_arrays, load_checkpoint, save_checkpoint
 from klar_explorer.consensus import MEMBERS
 from klar_explorer.fitting import FITTERS, Fitted
-from klar_explorer.models import Model, ModelStore, build_ranker, digests_of
+from klar_explorer.model_store import ModelStore, build_ranker, digests_of
+from klar_explorer.models import Model
 from klar_explorer.plan import Plan
 from klar_explorer.runs import Run
 

@@ -102,6 +102,10 @@ def test_a_file_as_people_save_it_gives_the_same_graph(imported, file):
         (text_of(CLEAN[["head", "tail"]].assign(weight=range(40)), header=False), "which column is which"),
         (text_of(CLEAN[["head", "tail", "relation"]], header=False), "which column is which"),
         (text_of(CLEAN[:10]), "only 10 distinct links"),
+        (
+            text_of(CLEAN.set_axis(["drug", "relation", "target"], axis=1).assign(source="x")),
+            "which column is which",
+        ),
         ("head,relation,tail\n", "no usable rows"),
         ("", "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "is not text"),
@@ -201,6 +205,16 @@ def test_hetionets_own_files_import_to_the_built_in_graphs_edges(shared_data):
     assert ours.relations == theirs.relations and np.array_equal(ours.edges, theirs.edges)
 
 
+def test_sheets_and_columns_that_are_left_out_are_named(imported):
+    with pd.ExcelWriter(file := io.BytesIO(), engine="openpyxl") as book:
+        for title, table in {"a": CLEAN[:9], "Notes": pd.DataFrame({"x": [1]}), "b": CLEAN[9:]}.items():
+            table.to_excel(book, sheet_name=title, index=False)
+    preview = imported(file.getvalue(), "book.xlsx")
+    assert links_of(preview.graph) == set(LINKS) and finding(preview, "Other sheets") == (1, "Notes")
+    health = imported(CLEAN.rename(columns={"relation": "Art"})).health
+    assert health.query("check")["instances"].tolist() == ["Art"]
+
+
 def test_the_report_counts_what_may_be_wrong(imported):
     extra = [
         LINKS[0],
@@ -236,7 +250,8 @@ def test_ready_splits_are_kept_but_for_links_that_training_has(imported):
         zip(LINKS, [0] * 30 + [1] * 5 + [2] * 5, strict=True)
     )
     assert finding(preview, "Held-out links")[0] == 2
-    graph = imported(CLEAN[:35], test=CLEAN[35:]).graph
+    also_trained = pd.concat([CLEAN[:35], CLEAN[35:].assign(relation="nears")])
+    graph = imported(also_trained, test=CLEAN[35:]).graph
     assert {row[:3] for row in rows_of(graph) if row[3] == Part.TEST} == set(LINKS[35:]) and len(
         graph.part(Part.VALID)
     )

@@ -83,21 +83,35 @@ def read_cells(
     if not sum(map(len, numbers)):
         raise UserError(f"{sheet.name} has no usable rows below its header.")
     taken = np.concatenate(numbers)
-    named = [
-        f"{role} is {layout.header[at] if layout.header else f'column {at + 1}'}"
-        for role, at in roles.items()
-    ]
-    named += [f"{role} is always {value}" for role, value in layout.fixed.items()]
-    report.add(f"Rows read from {sheet.name}", len(taken), [", ".join(named)])
-    report.add(
-        f"Rows above the table in {sheet.name}, left out",
-        len(layout.above),
-        (f"row {own}" for own in layout.above),
-    )
+    _report_layout(layout, len(taken), report)
     report.add(f"Repeats of the header in {sheet.name}, left out", len(repeated), repeated)
     report.add(f"Bad rows in {sheet.name}, left out", len(skipped), skipped, check=True)
     chunks |= {role: [pa.repeat(value, len(taken))] for role, value in layout.fixed.items()}
     return Cells(sheet.name, {role: pa.chunked_array(own) for role, own in chunks.items()}, taken)
+
+
+def _report_layout(layout: Layout, count: int, report: Report) -> None:
+    name, headings = layout.sheet.name, layout.header or [f"column {at + 1}" for at in range(layout.width)]
+    roles = [f"{role} is {headings[at]}" for role, at in layout.columns.items()]
+    roles += [f"{role} is always {value}" for role, value in layout.fixed.items()]
+    report.add(f"Rows read from {name}", count, [", ".join(roles)])
+    report.add(
+        f"Rows above the table in {name}, left out", len(layout.above), map("row {}".format, layout.above)
+    )
+    report.add(
+        f"Other sheets of {layout.sheet.file_name}, left out",
+        len(layout.other_sheets),
+        layout.other_sheets,
+        check=True,
+    )
+    unused = [
+        heading
+        for at, heading in enumerate(layout.header or ())
+        if heading and at not in layout.columns.values()
+    ]
+    # One of them may be the relation, under a heading that is not known.
+    unrelated = "head" in layout.columns and "relation" not in layout.columns | layout.fixed
+    report.add(f"Columns of {name} that are not used", len(unused), unused, check=unrelated)
 
 
 def _batches(layout: Layout) -> Iterator[tuple[int, list[Row]]]:

@@ -31,28 +31,22 @@ def finish(draft: Draft, name: str, edits: Sequence[Wording] = ()) -> tuple[Grap
     swap = np.array([relation.backward is None for relation in relations])[codes] & (heads > tails)
     keys = (codes * size + np.where(swap, tails, heads)) * size + np.where(swap, heads, tails)
     details = _merged_details(draft.details, keys, size)
-    # Sorted so that the earliest part of a link comes first. Beside ready splits, the rest is for training.
-    parts = draft.parts
-    own = parts[len(draft.base.edges) if draft.base else 0 :]
-    wanted = [part for part in (Part.VALID, Part.TEST) if not (own == part).any()]
-    ranks = np.array([0, 2, 3, 0 if len(wanted) < 2 else 1], dtype=np.int8)
-    keys, order = np.divmod(np.sort(keys * 4 + ranks[parts]), 4)
-    first = np.diff(keys, prepend=-1) != 0
+    own = draft.parts[len(draft.base.edges) if draft.base else 0 :]
+    lacking = [part for part in (Part.VALID, Part.TEST) if not (own == part).any()]
+    # Beside a ready split, the other rows are for training.
+    parts = draft.parts if len(lacking) == 2 else np.where(draft.parts == UNSPLIT, Part.TRAIN, draft.parts)
+    keys, parts = np.divmod(np.sort(keys * (UNSPLIT + 1) + parts), UNSPLIT + 1)
+    first = np.diff(keys, prepend=-1) != 0  # of each link, in its earliest part
+    leaking = ~first & (parts != np.roll(parts, 1)) & (parts != UNSPLIT)
     edges, repeats = _decode(keys[first], size), _decode(keys[~first][:5], size)
-    leaking = ~first & (order >= 2) & (order != np.roll(order, 1))
-    parts = np.array([Part.TRAIN, UNSPLIT, Part.VALID, Part.TEST], dtype=np.int8)[order[first]]
     if len(edges) < MIN_EDGES:
         raise UserError(f"There are only {len(edges)} distinct links. Training and testing need {MIN_EDGES}.")
-    if len(wanted) == 1 and not draft.base:
-        parts[parts == Part.TRAIN] = UNSPLIT
-    elif len(wanted) == 2 and not draft.base:
-        parts[:] = UNSPLIT
-    graph = Graph(
-        name, draft.entities, relations, edges, split_by_pair(edges, parts, wanted), edge_details=details
-    )
-    if not np.bincount(graph.parts, minlength=len(Part)).all():
+    parts = parts[first].astype(np.int8)
+    parts = split_by_pair(edges, parts, lacking) if draft.base else _completed(edges, parts, lacking)
+    graph = Graph(name, draft.entities, relations, edges, parts, edge_details=details)
+    if not np.bincount(parts, minlength=len(Part)).all():
         raise UserError(
-            "Too few different pairs of nodes are linked to hold some out for validation and testing."
+            "Too few pairs of nodes are linked to have some each for training, validation and testing."
         )
     graph = replace(graph, topics=_topics(graph, wordings), wording=_digest(graph))
     sentences = (Path((head, tail), (code,)).sentence(graph) for head, code, tail in repeats.tolist())
@@ -62,6 +56,14 @@ def finish(draft: Draft, name: str, edits: Sequence[Wording] = ()) -> tuple[Grap
     )
     health.check_links(graph, report)
     return graph, report
+
+
+def _completed(edges: Ints, parts: Ints, lacking: list[Part]) -> Ints:
+    """The parts that were not given are drawn from the training links."""
+    rest = (parts == Part.TRAIN) | (parts == UNSPLIT)
+    if lacking:
+        parts[rest] = split_by_pair(edges.compress(rest, axis=0), np.full_like(parts[rest], UNSPLIT), lacking)
+    return parts
 
 
 def _edited(draft: Draft, edits: Sequence[Wording]) -> list[Wording]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kg_core.errors import UserError
@@ -96,6 +96,7 @@ class Layout:
     columns: dict[str, int]
     fixed: dict[str, str]
     above: list[int]  # the numbers of the rows above the table that are not blank
+    other_sheets: Sequence[str] = ()  # those of its workbook that have cells, but no such table
 
 
 class UnclearColumnsError(UserError):
@@ -126,8 +127,11 @@ def find_layouts(file: InputFile, schema: Schema, hints: Hints) -> list[Layout]:
     heads.sort(key=lambda pair: -_regularity(pair[1]) * (not pair[0].title))
     if hints.header is not False:
         headed = [own for sheet, rows in heads if (own := _by_headings(sheet, rows, schema, hints))]
+        if headed and not sheets[0].title:
+            return headed[:1]
         if headed:
-            return headed if sheets[0].title else headed[:1]
+            others = [sheet.title for sheet, _ in heads if all(sheet is not own.sheet for own in headed)]
+            return [replace(headed[0], other_sheets=others), *headed[1:]]
     if sheets[0].title and len(heads) > 1:
         raise UserError(
             f"{file.name} has several sheets. Name one with --sheet: "
@@ -150,6 +154,17 @@ def _by_headings(sheet: Sheet, rows: list[Row], schema: Schema, hints: Hints) ->
         if (columns := _roles(row, schema, hints)) is not None and any(
             not hints.columns.get(role, "").isdigit() for role in schema.required
         ):
+            # In "drug, relation, target, source", the source is no node.
+            rivals = [
+                cell for place, cell in enumerate(row) if place not in columns.values() and _kind_named(cell)
+            ]
+            if (
+                schema is EDGES
+                and "head" not in hints.columns
+                and _plain(row[columns["head"]]) == "source"
+                and rivals
+            ):
+                return None
             return _layout(sheet, rows, at, columns, hints.fixed, headed=True)
     return None
 

@@ -24,6 +24,7 @@ MAX_DETAILED = 1_000_000
 DEFAULT_RELATION = "linked"
 DETAILS = ("action", "affinity", "pubmed", "origin")
 _PARTS = {"train": 0, "training": 0, "valid": 1, "validation": 1, "val": 1, "dev": 1, "test": 2, "": UNSPLIT}
+_ODD_SPACES = re.compile(r"[\xa0\x01-\x1f]")  # XML cannot hold control characters
 _JOINT = "\0"
 
 
@@ -46,7 +47,7 @@ class Mentions:
 
 def composed(text: str) -> str:
     """A Mac writes é as two characters, and text from a web page has spaces that only look like ours."""
-    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    return _ODD_SPACES.sub(" ", unicodedata.normalize("NFC", text))
 
 
 def collect(tables: Sequence[tuple[Cells, Part | None]], report: Report) -> Mentions:

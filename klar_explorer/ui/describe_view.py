@@ -12,6 +12,7 @@ from klar_explorer.ui import downloads, name_input, query_picker, ranking_view, 
 from klar_explorer.ui.text import plain, small
 
 _FEATURES, _TERM = "features", "term"
+_MOST_TERMS = 50_000  # the browser is sent them all
 
 
 def show_describing(explorer: Explorer) -> None:
@@ -78,7 +79,7 @@ def _offer_terms(explorer: Explorer, kind: str) -> None:
             {_FEATURES: f"{st.session_state[_FEATURES].strip()}\n{term}".strip(), _TERM: None}
         )
 
-    if by_name:
+    if 0 < len(by_name) <= _MOST_TERMS:
         st.selectbox(
             "Look a term up",
             sorted(by_name, key=len),

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kg_core.graph import MAIN_KINDS
-from klar_explorer.batch import MAX_ROWS, SHARING, list_table, shared_table
+from klar_explorer.batch import MAX_QUERIES, MAX_ROWS, SHARING, list_table, shared_table
 from klar_explorer.evidence import counted, popularity_warning
 from klar_explorer.explorer import Explorer
 from klar_explorer.exports.tables import file_stem
@@ -40,6 +40,7 @@ def show_batch(explorer: Explorer, model: str | None) -> None:
         st.button(
             plain(f"Take all {among.sum():,} {kind}s of this graph"),
             type="tertiary",
+            disabled=bool(among.sum() > MAX_QUERIES),
             on_click=lambda: st.session_state.update(
                 {_NAMES: "\n".join(explorer.directory.handles(among.nonzero()[0].tolist()))}
             ),
