@@ -8,7 +8,13 @@ from klar_explorer.ui import frame, graph_picker
 from klar_explorer.ui.text import as_markdown
 
 st.set_page_config(page_title="KLaR Explorer", layout="wide")
-st.html("<style>.stMainBlockContainer { padding: 3.5rem 2.5rem 3rem; }</style>")
+# A table's own download button is hidden, since its CSV would let a name run as a formula.
+st.html(
+    """<style>
+    .stMainBlockContainer { padding: 3.5rem 2.5rem 3rem; }
+    [data-testid=stElementToolbarButton]:has([aria-label^="Download as CSV"]) { display: none; }
+    </style>"""
+)
 page = frame.navigation()
 try:
     visit = frame.show_header(page)

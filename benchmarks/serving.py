@@ -53,7 +53,7 @@ def main(name: str) -> None:
         ),
         timed("Top 50 genes for a drug", lambda drug: explorer.predict(drug, kind="gene"), drugs),
         timed("Rank every gene", lambda text: explorer.predict(text, kind="gene", top=None), names),
-        timed("Explain the first candidate", lambda pair: explorer.explain(*pair), pairs),
+        timed("Explain the first candidate in full", lambda pair: explorer.explain(*pair).to_dict(), pairs),
         timed("Rank that pair's relations", lambda pair: explorer.relate(*pair), pairs),
         timed("Search with a typo", explorer.search, [text[:2] + text[3:] for text in names]),
         timed("klar --help", run_klar, [["--help"]] * 5),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from scipy.stats import entropy
+from scipy.special import entr
 from torch import Tensor
 
 from kg_core.arrays import Ints
@@ -36,7 +36,7 @@ class ExpertSurvey:
     @property
     def effective_experts(self) -> float:
         """How many evenly used experts would spread the load as widely."""
-        return float(np.exp(entropy(self.experts["load"])))
+        return float(np.exp(entr(self.experts["load"]).sum()))
 
     @property
     def verdict(self) -> str:
@@ -83,7 +83,7 @@ def survey_experts(klar: Model) -> ExpertSurvey:
         return [expert, load[expert], labels[row], joint[row, expert] / load[expert], names]
 
     gates = pd.Series(ranker.gates, dtype=float).groupby(np.array(graph.entities.kinds)).describe()
-    spread = entropy(load)
+    spread = entr(load).sum()
     return ExpertSurvey(
         checkpoint=klar.checkpoint,
         by_relation=means.set_axis(labels),
@@ -95,7 +95,7 @@ def survey_experts(klar: Model) -> ExpertSurvey:
         .astype({"entities": int})
         .reset_index(names="kind"),
         trials=_trials(graph, ranker, askers, rng),
-        relation_information=float(1 - joint.sum(axis=1) @ entropy(joint, axis=1) / spread)
+        relation_information=float(1 - joint.sum(axis=1) @ entr(means.to_numpy()).sum(axis=1) / spread)
         if spread
         else 0.0,
     )

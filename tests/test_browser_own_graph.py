@@ -97,6 +97,10 @@ def test_names_types_and_relations_with_markup_stay_text(browser_page, address, 
     picture(page).hover(position=picture(page).evaluate(browsing.POSITION, [node, node, 0]))
     expect(page.locator(".vis-tooltip")).to_contain_text(MARKUP)
     assert_inert()
+    table = page.get_by_test_id("stDataFrame").first
+    table.hover()
+    expect(table.get_by_label("Search")).to_be_visible()
+    expect(table.get_by_label("Download as CSV")).to_be_hidden()  # Streamlit's own would not guard formulas
     assert (
         pd.read_csv(download(page, "Export", "CSV").path())["candidate_name"]
         .str.startswith(f"'{MARKUP}")
