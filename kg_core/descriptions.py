@@ -14,7 +14,7 @@ from kg_core.path_ranker import Formula, PathRanker, counter_for
 from kg_core.progress import Progress, silent
 
 DESCRIBED_KINDS = ("disease", "drug")
-_FOLDS, _FOLD_SHARE, _MAX_FOLD = 16, 1 / 5, 60
+_FOLD_SHARE, _MAX_FOLD = 1 / 5, 60
 _LINKS_ASKED = 10  # of one entity, so that hubs do not decide the weights
 _FEWEST, _MOST = 2, 60  # links in a description
 
@@ -65,7 +65,7 @@ def fit_descriptions(
             size = int(np.clip(_FOLD_SHARE * len(askers), 1, _MAX_FOLD))
             folds = [
                 _describe(graph, rng.choice(askers, size, replace=False), leads, relation, rng)
-                for _ in range(_FOLDS)
+                for _ in range(settings.description_folds)
             ]
             if folds := [(hidden, links) for hidden, links in folds if len(links)]:
                 formula = unweighted(counter_for(graph), relation, sorted(set(metapaths)), askers[:_MAX_FOLD])

@@ -32,6 +32,7 @@ class PathSettings:
     mined_links: tuple[int, int] = (256, 96)
     fitted_links: tuple[int, int] = (2400, 500)
     stiffness: float = 20.0
+    description_folds: int = 16
 
 
 def fit_paths(

@@ -1,3 +1,4 @@
+import os
 import string
 import sys
 from dataclasses import replace
@@ -20,6 +21,11 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """The two workers, which inherit this, would otherwise fight over the cores."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -129,7 +135,7 @@ def toy_plan(isolated, tiny_encoder, tiny_bert):
         plan.recipe,
         klar=replace(plan.recipe.klar, width=32),
         complex=replace(plan.recipe.complex, width=32),
-        paths=PathSettings(metapaths=(10, 6), mined_links=(24, 24)),
+        paths=PathSettings(metapaths=(10, 6), mined_links=(24, 24), description_folds=2),
     )
     return toy.with_steps(replace(plan, recipe=recipe, models=(*plan.models, "complex")), 120, check=30)
 

@@ -99,7 +99,7 @@ def test_the_address_reopens_the_whole_view_on_a_cold_server(browser_page, addre
     with browsing.served(tmp_path) as cold:
         page.goto(f"{cold}/?{link.query}")
         expect(heading(page, f"Why {table['candidate_name'][1]}?")).to_be_visible()
-        expect(page.get_by_text("not a treatment")).to_be_visible()
+        expect(page.get_by_text("not a treatment").first).to_be_visible()
         assert download(page, "Export", "CSV").path().read_bytes() == to_csv_file(table)
         page.goto("about:blank")
 

@@ -8,6 +8,7 @@ from toy import all_training, make_graph
 
 from klar_explorer import Explorer
 from klar_explorer.evidence import track_records
+from klar_explorer.listing import Listing
 
 
 def test_percentile_and_degree_rank_against_their_definitions(trained):
@@ -34,7 +35,7 @@ def test_a_graph_too_small_to_measure_has_paths_and_no_enrichment():
 def test_a_query_with_every_candidate_known_has_an_empty_table():
     explorer = Explorer(make_graph(all_training("D1 associates G1")), toy.SOURCE)
     ranking = explorer.rank("D1", kind="gene", model="degree")
-    assert ranking.table(5).empty and len(ranking.known_answers()) == 1
+    assert Listing(ranking, 5).table.empty and len(ranking.known_answers()) == 1
 
 
 def test_best_path_is_of_the_metapath_that_gave_most(trained):

@@ -15,6 +15,7 @@ from kg_core.types_baseline import TypesRanker
 from kg_core.unseen import hold_out_entities
 from klar_explorer import UserError
 from klar_explorer.blending import BlendSettings, fit_consensus
+from klar_explorer.listing import Listing
 from klar_explorer.opinions import AGREEMENT_TOP, opinion_columns
 from klar_explorer.training import fit_model
 
@@ -26,7 +27,7 @@ def test_each_rank_column_is_that_models_own_ranking(starter):
     votes = 0
     for model in PARTS:
         ranking = starter.rank("Marfan syndrome", model=model)
-        own = ranking.table(None).set_index("candidate_id")
+        own = Listing(ranking, None).table.set_index("candidate_id")
         places = own.assign(score=ranking.scores[ranking.shown])["score"].rank(method="min", ascending=False)
         assert table[f"{model}_rank"].tolist() == places[table.index].tolist()
         votes += own["rank"][table.index] <= AGREEMENT_TOP
