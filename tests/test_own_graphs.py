@@ -1,15 +1,19 @@
 """Every model, page and export works on whatever graph was imported."""
 
+import gc
+
 import pandas as pd
 import pytest
 import toy
 from apps import page, said, shown
 from toy import rows_of, with_steps
 
+from kg_core.graph import Graph
 from klar_explorer import Explorer, preview_import
 from klar_explorer.exports.formats import LISTING_FORMATS, render_listing
 from klar_explorer.plan import plan_training
 from klar_explorer.training import train
+from klar_explorer.ui import state
 
 ROWS = pd.DataFrame([row[:3] for row in rows_of(toy.clustered_graph())], columns=["head", "relation", "tail"])
 TYPED = ROWS.assign(
@@ -59,3 +63,18 @@ def test_the_default_settings_learn_a_graph_of_a_few_hundred_links(empty_home, t
     preview_import(tmp_path / "edges.csv", name="lab").save()
     metrics = train(plan_training("lab", model="paths"))["paths"].metrics
     assert metrics["paths"]["mrr"] > 2 * metrics["degree"]["mrr"]
+
+
+def test_only_a_few_graphs_stay_in_memory_however_many_are_visited(empty_home, tmp_path):
+    names = [f"visited{number}" for number in range(8)]
+    ROWS[["head", "tail"]][:60].to_csv(tmp_path / "edges.csv", index=False)
+    for name in names:
+        preview_import(tmp_path / "edges.csv", name=name).save()
+        train(plan_training(name, model="paths"))
+    app = page(graph="toy")  # AppTest never lets go of its first run's downloads
+    for name in names:
+        assert shown(app.selectbox(state.GRAPH).set_value(name).run())
+    gc.collect()
+    gc.collect()  # what a weak table let go of in the first
+    alive = {own.name for own in gc.get_objects() if type(own) is Graph}
+    assert alive & set(names) == set(names[-state.OPEN_GRAPHS :])

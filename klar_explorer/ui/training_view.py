@@ -43,7 +43,7 @@ def show_training(graph_name: str, device: str) -> None:
             start(None if len(unfinished) > 2 else unfinished[0], resume=True)
     choice = st.radio("What to train", list(_CHOICES), horizontal=True)
     st.caption(
-        "On two cores, everything takes a few minutes for a few thousand links and 45 for Hetionet. The "
+        "On two cores, everything takes a minute or two for a few thousand links and 45 for Hetionet. The "
         "first time, it downloads two small language models from huggingface.co. None of your data is sent."
     )
     if st.button("Start again" if unfinished else "Train", type="secondary" if unfinished else "primary"):
