@@ -11,6 +11,7 @@ from matplotlib.patches import FancyArrowPatch
 from klar_explorer.picture import KNOWN_COLOUR, PREDICTED_COLOUR, Picture
 
 _WIDTH, _PIXELS_PER_INCH = 9.0, 80
+_POINTS_PER_INCH = 72
 _DASHES = (0, (4, 3))
 
 
@@ -25,7 +26,7 @@ def draw(picture: Picture, suffix: str) -> bytes:
         line = FancyArrowPatch(
             *ends,
             arrowstyle="-",
-            connectionstyle=f"arc3,rad={edge.bend}",
+            connectionstyle=f"arc3,rad={-edge.bend}",
             color=edge.colour,
             alpha=edge.opacity,
             linewidth=0.7 * edge.width,
@@ -33,8 +34,13 @@ def draw(picture: Picture, suffix: str) -> bytes:
         )
         axes.add_patch(line)
         if edge.label:
-            middle = [(first + second) / 2 for first, second in zip(*ends, strict=True)]
-            axes.annotate(edge.label, (middle[0], middle[1]), va="center", color=edge.colour, **text)
+            (left, start), (right, end) = ends
+            rise = edge.bend * (right - left) * _WIDTH * _POINTS_PER_INCH / 2  # to the top of its arc
+            middle, place = (
+                ((left + right) / 2, (start + end) / 2),
+                {"textcoords": "offset points", "va": "center"},
+            )
+            axes.annotate(edge.label, middle, (0, rise), color=edge.colour, **text | place)
     for node in picture.nodes.values():
         axes.plot(node.x, node.y, node.style.marker, color=node.style.colour, markersize=1.1 * node.size)
         offset = (0, -0.7 * node.size - 2)
