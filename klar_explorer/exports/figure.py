@@ -36,11 +36,16 @@ def draw(picture: Picture, suffix: str) -> bytes:
         if edge.label:
             (left, start), (right, end) = ends
             rise = edge.bend * (right - left) * _WIDTH * _POINTS_PER_INCH / 2  # to the top of its arc
-            middle, place = (
-                ((left + right) / 2, (start + end) / 2),
-                {"textcoords": "offset points", "va": "center"},
+            middle = (left + right) / 2, (start + end) / 2
+            axes.annotate(
+                edge.label,
+                middle,
+                (0, rise),
+                textcoords="offset points",
+                va="center",
+                color=edge.colour,
+                **text,
             )
-            axes.annotate(edge.label, middle, (0, rise), color=edge.colour, **text | place)
     for node in picture.nodes.values():
         axes.plot(node.x, node.y, node.style.marker, color=node.style.colour, markersize=1.1 * node.size)
         offset = (0, -0.7 * node.size - 2)
