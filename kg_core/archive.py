@@ -78,3 +78,8 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
             yield file, dict(json.loads(file.metadata()["record"]))
     except (SafetensorError, ValueError, KeyError, TypeError) as error:
         raise ArchiveError(f"{path} is cut off or damaged ({error}).") from error
+
+
+def with_prefix(arrays: Arrays, prefix: str) -> Arrays:
+    """The arrays whose names start with `prefix`, under the rest of their names."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

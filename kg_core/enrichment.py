@@ -8,7 +8,7 @@ import torch
 from scipy.optimize import isotonic_regression
 from torch import Tensor
 
-from kg_core.archive import Arrays
+from kg_core.archive import Arrays, with_prefix
 from kg_core.arrays import Floats, Ints
 from kg_core.evaluation import query_budget
 from kg_core.graph import Graph, Part
@@ -80,5 +80,4 @@ def curves_to_arrays(curves: Mapping[int, Curve | None]) -> Arrays:
 
 
 def curves_from_arrays(arrays: Arrays) -> dict[int, Curve | None]:
-    stored = {name: array for name, array in arrays.items() if name.startswith(_PREFIX)}
-    return {int(name.removeprefix(_PREFIX)): Curve(*array) for name, array in stored.items()}
+    return {int(name): Curve(*array) for name, array in with_prefix(arrays, _PREFIX).items()}

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kg_core.archive import Arrays
+from kg_core.archive import Arrays, with_prefix
 from kg_core.arrays import Floats, Ints
 from kg_core.edits import Extended
 from kg_core.graph import Graph
@@ -92,7 +92,5 @@ class PathRanker:
             formulas[relation] = Formula(
                 relation, metapaths, arrays[f"means.{relation}"], arrays[f"weights.{relation}"]
             )
-        described = {
-            name.removeprefix(_DESCRIBED): arrays[name] for name in arrays if name.startswith(_DESCRIBED)
-        }
+        described = with_prefix(arrays, _DESCRIBED)
         return cls(formulas, cls.from_arrays(described).formulas if described else {})

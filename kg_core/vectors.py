@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kg_core.archive import Arrays
+from kg_core.archive import Arrays, with_prefix
 from kg_core.arrays import Floats
 from kg_core.graph import Graph
 from kg_core.negatives import answer_kinds
@@ -31,11 +31,7 @@ def state_arrays(state: Mapping[str, Tensor], prefix: str) -> Arrays:
 
 
 def state_from(arrays: Arrays, prefix: str) -> dict[str, Tensor]:
-    return {
-        name.removeprefix(prefix): torch.tensor(array)
-        for name, array in arrays.items()
-        if name.startswith(prefix)
-    }
+    return {name: torch.tensor(array) for name, array in with_prefix(arrays, prefix).items()}
 
 
 def principal_components(text: Floats, count: int) -> Tensor:

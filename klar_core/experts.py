@@ -12,6 +12,11 @@ class Routing(NamedTuple):
     chosen: Tensor  # [query, K], the top experts
     weights: Tensor  # [query, K], π
 
+    @property
+    def weights_by_expert(self) -> Tensor:
+        """[query, expert], with 0 for those not chosen."""
+        return torch.zeros_like(self.logits).scatter_(1, self.chosen, self.weights)
+
 
 class ExpertDecoder(nn.Module):
     """f(h, r, t) = Σ_k π_k(h, r) ⟨z_h, r^(k) ⊙ z_t⟩ over the top K of a(h, r) = MLP([z_h; r]).

@@ -67,7 +67,7 @@ def survey_experts(klar: Model) -> ExpertSurvey:
     entities = np.concatenate(list(askers.values()))
     rows = np.repeat(np.arange(len(present)), [len(own) for own in askers.values()])
     routing = ranker.route(entities, np.array(present)[rows])
-    weights = torch.zeros_like(routing.logits).scatter_(1, routing.chosen, routing.weights).cpu().numpy()
+    weights = routing.weights_by_expert.cpu().numpy()
     means = pd.DataFrame(weights, dtype=float).groupby(rows).mean()
     queries = (counts[:, present] > 0).sum(axis=0)
     joint = means.to_numpy() * (queries / queries.sum())[:, None]

@@ -274,9 +274,8 @@ class Explorer:
         """The proposed links' ranks by a model trained anew without them. It takes as long as training."""
         from klar_explorer.recovery import hide_and_recover  # it imports this module
 
-        return hide_and_recover(
-            self, self.case_study(module, model="degree").module, model, progress=progress
-        )
+        chosen = paper_module(module) if isinstance(module, str) else module
+        return hide_and_recover(self, chosen, model, progress=progress)
 
     def quality(self, *, model: str | None = None) -> Quality:
         """What the checkpoint records: results beside the baselines, curves, settings and sources."""

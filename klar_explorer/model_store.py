@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from kg_core.archive import Arrays
+from kg_core.archive import Arrays, with_prefix
 from kg_core.complex import ComplexRanker
 from kg_core.degree import DegreeRanker
 from kg_core.enrichment import curves_from_arrays
@@ -97,7 +97,7 @@ class ModelStore:
                 f"run `klar train {graph.name} --model {name}`."
             )
         ranker = build_ranker(name, arrays, record.settings, graph, parts, self._device)
-        explaining = {own.removeprefix(INSIGHT): arrays[own] for own in arrays if own.startswith(INSIGHT)}
+        explaining = with_prefix(arrays, INSIGHT)
         insight = Insight.from_arrays(explaining, graph) if explaining else None
         return Model(name, graph, ranker, record, parts, curves_from_arrays(arrays), insight)
 

@@ -21,8 +21,8 @@ def hide_and_recover(
     explorer: Explorer, module: Module, model: str, *, plan: Plan | None = None, progress: Progress = silent
 ) -> pd.DataFrame:
     """The proposed pairs' rows, with `removed`: the links that were hidden. No checkpoint is touched."""
-    plan = plan or plan_training(explorer.graph.name, model=model, device=str(explorer.device))
     before = CaseStudy(explorer, module, "degree")
+    plan = plan or plan_training(explorer.graph.name, model=model, device=str(explorer.device))
     proposed = before.table.query("role == 'proposed'")
     if not before.asked:
         raise UserError(

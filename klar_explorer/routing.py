@@ -34,7 +34,7 @@ def _experts_of(
         routing.logits, torch.arange(count, device=device)[:, None], routing.weights.new_ones(count, 1)
     )
     scores = ranker.score_routed(query[0].repeat(count), query[1].repeat(count), alone)
-    weights = torch.zeros_like(routing.logits).scatter_(1, routing.chosen, routing.weights)[0]
+    weights = routing.weights_by_expert[0]
     # The last row is the mixture.
     pooled = torch.cat([scores, ranker.score(ranking.graph, *query)]).index_select(1, as_index(pool, device))
     *picks, mixed = pool[pooled.topk(min(PICKS, len(pool))).indices.cpu().numpy()].tolist()
