@@ -67,10 +67,11 @@ def watched_page():
 
 
 def settle(page):
-    """Until the script has been idle for a moment."""
+    """Until the script has been idle for a moment, and no element is still loading and may shift the page."""
     for _ in range(3):
         page.wait_for_timeout(120)
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        expect(page.get_by_test_id("stSkeleton").locator("visible=true")).to_have_count(0)
 
 
 def type_in(page, label, text):

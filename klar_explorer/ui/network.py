@@ -11,6 +11,7 @@ from pyvis.network import Network
 from klar_explorer.picture import KNOWN_COLOUR, PREDICTED_COLOUR, Picture
 from klar_explorer.ui.text import plain
 
+_BORDER = 2  # pixels
 _CSS = """
 .canvas { position: relative; color: var(--st-text-color);
   border: 1px solid var(--st-border-color); border-radius: 8px; }
@@ -34,19 +35,21 @@ def show_network(
         if on_click and (click := st.session_state[key].clicked):
             on_click(click["node"], click["again"])
 
-    network = to_pyvis(picture)
+    network, height = to_pyvis(picture), height or picture.height
     component = st.components.v2.component(
         "klar_network", html='<div class="canvas" role="img"></div>', css=_CSS, js=_script()
     )
     data = {
         "nodes": network.nodes,
         "edges": network.edges,
-        "height": height or picture.height,
+        "height": height,
         "description": picture.description,
         "marked": marked,
         "clickable": on_click is not None,
     }
-    component(data=data, key=key, on_clicked_change=clicked)
+    # Its room is kept while the script loads, or all below it would jump.
+    with st.container(height=height + _BORDER, border=False):
+        component(data=data, key=key, on_clicked_change=clicked)
     keys = [_key(style.glyph, style.colour, kind) for kind, style in picture.legend.items()]
     keys += [_key("───", KNOWN_COLOUR, "known link"), _key("╌╌╌", PREDICTED_COLOUR, "predicted link")]
     st.markdown(" &ensp; ".join(keys))
