@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kg_core.errors import UserError
-from klar_explorer.checkpoints import NotTrainedError
+from klar_explorer.models.checkpoints import NotTrainedError
 from klar_explorer.ui import frame, graph_picker
 from klar_explorer.ui.text import as_markdown
 

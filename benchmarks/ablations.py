@@ -10,10 +10,10 @@ import typer
 
 from kg_core.evaluation import evaluate
 from klar_core.ablations import ABLATIONS
-from klar_explorer.fitting import embed_walks, fit_klar
-from klar_explorer.plan import Plan, plan_training
-from klar_explorer.printing import with_interval
+from klar_explorer.cli.printing import with_interval
 from klar_explorer.terminal import notify, print_table
+from klar_explorer.training.fitting import embed_walks, fit_klar
+from klar_explorer.training.plan import Plan, plan_training
 
 Steps = Annotated[int | None, typer.Option(min=1, help="Training steps. By default, the graph's preset.")]
 Width = Annotated[int | None, typer.Option(min=2, help="KLaR's width. By default, the graph's preset.")]

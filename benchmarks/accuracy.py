@@ -14,13 +14,13 @@ from kg_core.evaluation import Metrics, by_question, slices_of, summarise
 from kg_core.graph import Graph, Part
 from kg_core.ranks import link_ranks
 from kg_core.splits import split_edges
-from klar_explorer.checkpoints import find_checkpoint
-from klar_explorer.model_store import ModelStore
-from klar_explorer.models import Model
-from klar_explorer.plan import Plan, plan_training
-from klar_explorer.printing import with_interval
+from klar_explorer.cli.printing import with_interval
+from klar_explorer.models.checkpoints import find_checkpoint
+from klar_explorer.models.model import Model
+from klar_explorer.models.store import ModelStore
 from klar_explorer.terminal import print_table, progress_bars
-from klar_explorer.training import fit_model, train
+from klar_explorer.training.plan import Plan, plan_training
+from klar_explorer.training.trainer import fit_model, train
 
 POOLED_BELOW = 500  # test links
 

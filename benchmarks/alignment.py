@@ -13,8 +13,8 @@ import typer
 from ablations import Steps, Width, shortened
 
 from klar_core.alignment import ALIGNED_ENTITIES, RECALL_AT, measure_alignment
-from klar_explorer.fitting import embed_walks, fit_klar
 from klar_explorer.terminal import print_table
+from klar_explorer.training.fitting import embed_walks, fit_klar
 
 
 def main(

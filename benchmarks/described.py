@@ -16,13 +16,14 @@ from kg_core.descriptions import describing_relations
 from kg_core.evaluation import summarise
 from kg_core.graph import Graph
 from kg_core.unseen import hold_out_entities
-from klar_explorer.explorer import Explorer
-from klar_explorer.matching import Matched, Matches
-from klar_explorer.model_store import HeldModels
-from klar_explorer.plan import Plan, plan_training
-from klar_explorer.printing import with_interval
+from klar_explorer.asking.matching import Matched, Matches
+from klar_explorer.cli.printing import with_interval
+from klar_explorer.models.store import HeldModels
+from klar_explorer.studies.describing import Described
 from klar_explorer.terminal import print_table
-from klar_explorer.training import fit_model
+from klar_explorer.training.plan import Plan, plan_training
+from klar_explorer.training.trainer import fit_model
+from klar_explorer.workbench import Workbench
 
 SIGNS = ("phenotype", "symptom")
 
@@ -59,7 +60,7 @@ def measure(plan: Plan, *, share: float, diseases: int) -> dict[str, tuple[Float
     graph, rng = plan.graph, np.random.default_rng(plan.seed)
     split = hold_out_entities(graph, ["disease"], share=share, rng=rng)
     paths = fit_model("paths", replace(plan, graph=split.without), {})[1]
-    explorer = Explorer(split.without, graph_source(graph.name), models=HeldModels({"paths": paths}))
+    explorer = Workbench(split.without, graph_source(graph.name), HeldModels({"paths": paths}), plan.device)
     relation = describing_relations(graph, "disease")["gene"]
     # Popularity gets every link that the paths get.
     popularity = split.without.adjacency.counts[:, graph.reverse[relation]].astype(float)
@@ -68,7 +69,7 @@ def measure(plan: Plan, *, share: float, diseases: int) -> dict[str, tuple[Float
     for disease in held_out[:diseases].tolist():
         for label, (given, sought) in descriptions(graph, disease, rng).items():
             matches = Matches(explorer.directory, [Matched("", "id", own) for own in given.tolist()])
-            ranking = explorer.describe(matches).rank("gene")
+            ranking = Described(explorer, matches, "disease", None).rank("gene")
             ranks = [ranks_of(scores, ranking.new, sought) for scores in (ranking.scores, popularity)]
             found.setdefault(label, []).append(np.array([*ranks, np.full(len(sought), disease)]))
     joined = {label: np.hstack(own) for label, own in found.items()}

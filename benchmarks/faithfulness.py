@@ -10,10 +10,10 @@ import typer
 
 from kg_core.arrays import Floats
 from kg_core.paths import Path
-from klar_explorer.breakdown import break_down
 from klar_explorer.explorer import Explorer
-from klar_explorer.ranking import Ranking
-from klar_explorer.readings import Readings
+from klar_explorer.ranking.breakdown import break_down
+from klar_explorer.ranking.ranking import Ranking
+from klar_explorer.ranking.readings import Readings
 from klar_explorer.terminal import print_table
 
 REMOVED = 3

@@ -11,9 +11,10 @@ import numpy as np
 import torch
 import typer
 
-from kg_core.training import Batches, fit
-from klar_explorer.fitting import expected_mucos_time, new_mucos
-from klar_explorer.plan import plan_training
+from kg_core.batches import Batches
+from kg_core.training import fit
+from klar_explorer.training.fitting import expected_mucos_time, new_mucos
+from klar_explorer.training.plan import plan_training
 
 PROBES = 8
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 import typer
 
 from kg_core.evaluation import evaluate
-from klar_explorer.plan import plan_training
-from klar_explorer.printing import describe_protocol, print_metrics
+from klar_explorer.cli.printing import describe_protocol, print_metrics
 from klar_explorer.terminal import progress_bars
-from klar_explorer.training import fit_model
+from klar_explorer.training.plan import plan_training
+from klar_explorer.training.trainer import fit_model
 
 
 def main(graph: str) -> None:

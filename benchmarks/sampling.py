@@ -10,11 +10,12 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from kg_core.batches import Batches
 from kg_core.evaluation import evaluate
-from kg_core.training import Batches, fit, seconds_per_step
-from klar_explorer.fitting import new_mucos
-from klar_explorer.plan import Plan, plan_training
+from kg_core.training import fit, seconds_per_step
 from klar_explorer.terminal import print_table
+from klar_explorer.training.fitting import new_mucos
+from klar_explorer.training.plan import Plan, plan_training
 from mucos_core.contexts import Contexts
 from mucos_core.sequences import tail_sequences
 

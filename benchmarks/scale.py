@@ -72,8 +72,8 @@ def train_graph(folder: Path, steps: int) -> str:
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
     from kg_core.vectors import DEFAULT_TEXT_ENCODER
-    from klar_explorer.plan import plan_training
-    from klar_explorer.training import train
+    from klar_explorer.training.plan import plan_training
+    from klar_explorer.training.trainer import train
 
     AutoModel.from_config(
         AutoConfig.from_pretrained(DEFAULT_TEXT_ENCODER, num_hidden_layers=0)

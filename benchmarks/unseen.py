@@ -16,10 +16,10 @@ from kg_core.evaluation import by_question, summarise
 from kg_core.graph import Part
 from kg_core.ranks import link_ranks
 from kg_core.unseen import hold_out_entities
-from klar_explorer.plan import plan_training
-from klar_explorer.printing import with_interval
+from klar_explorer.cli.printing import with_interval
 from klar_explorer.terminal import print_table, progress_bars
-from klar_explorer.training import fit_model
+from klar_explorer.training.plan import plan_training
+from klar_explorer.training.trainer import fit_model
 
 KINDS = ("drug", "disease")
 

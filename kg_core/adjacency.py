@@ -1,5 +1,6 @@
 """Directed edges, sorted so that an entity's neighbours under a relation are one slice."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -58,10 +59,16 @@ class Adjacency:
     def contains(self, triples: Ints) -> Bools:
         return among_sorted(self._encode(triples), self._keys)
 
-    def answers(self, entities: Ints, relations: Ints) -> tuple[Ints, Ints]:
+    def answers(self, entities: Ints, relations: Ints | int) -> tuple[Ints, Ints]:
         """Every known answer to a batch of queries, as (index of the query, answer)."""
         rows, offsets = expand(self.counts[entities, relations])
         return rows, self.targets[self.starts[entities, relations][rows] + offsets]
+
+    def answers_under(self, entities: Ints, relations: Sequence[int]) -> tuple[Ints, Ints, Ints]:
+        """As `neighbours`, in these relations only."""
+        asked = np.tile(np.array(relations, dtype=int), len(entities))
+        rows, targets = self.answers(entities.repeat(len(relations)), asked)
+        return rows // len(relations), asked[rows], targets
 
     def neighbours(self, entities: Ints) -> tuple[Ints, Ints, Ints]:
         """Every edge that leaves these entities, as (index of the entity, relation, target)."""

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg_core.arrays import Ints, sorted_distinct
+from kg_core.edge_keys import edge_keys, edges_from
 from kg_core.errors import UserError
 from kg_core.graph import Entities, Graph, Relation, Topic
 from kg_core.splits import split_edges
@@ -32,15 +33,13 @@ def assemble_graph(
     """
     entities = entities_of(nodes)
     size = len(entities)
-    triples = _encode(edges, entities, relations).astype(np.int64)
-    official = "part" in edges
-    blocks = triples[:, 1] + (edges["part"].to_numpy(np.int64) * len(relations) if official else 0)
-    keys = sorted_distinct((blocks * size + triples[:, 0]) * size + triples[:, 2])
-    parts, codes = np.divmod(keys // size**2, len(relations))
-    canonical = np.column_stack([keys // size % size, codes, keys % size]).astype(np.int32)
+    official, span = "part" in edges, len(relations) * size**2
+    keys = _keys(edges, entities, relations) + (edges["part"].to_numpy(np.int64) * span if official else 0)
+    parts, keys = np.divmod(sorted_distinct(keys), span)
+    canonical = edges_from(keys, size)
     edge_details = {}
     if details is not None:
-        described = map(tuple, _encode(details, entities, relations).tolist())
+        described = map(tuple, edges_from(_keys(details, entities, relations), size).tolist())
         edge_details = dict(
             zip(described, details.drop(columns=EDGE_COLUMNS).to_dict("records"), strict=True)
         )
@@ -75,12 +74,10 @@ def entities_of(nodes: pd.DataFrame) -> Entities:
     )
 
 
-def _encode(edges: pd.DataFrame, entities: Entities, relations: Sequence[Relation]) -> Ints:
-    """The edges as row numbers, with the smaller end of an undirected edge first."""
+def _keys(edges: pd.DataFrame, entities: Entities, relations: Sequence[Relation]) -> Ints:
     heads, tails = _rows(edges["head"], entities.ids), _rows(edges["tail"], entities.ids)
     codes = _rows(edges["relation"], [relation.code for relation in relations])
-    swap = np.array([relation.backward is None for relation in relations])[codes] & (heads > tails)
-    return np.column_stack([np.where(swap, tails, heads), codes, np.where(swap, heads, tails)])
+    return edge_keys(heads, codes, tails, relations, len(entities))
 
 
 def _rows(column: pd.Series, known: list[str]) -> Ints:

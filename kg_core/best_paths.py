@@ -82,10 +82,10 @@ def _heaviest(
 
 def _edges(graph: Graph, entities: Ints, relation: int | None) -> tuple[Ints, Ints, Ints]:
     """As (index of the entity, relation, target), in one relation or in all."""
-    if relation is None:
-        return graph.adjacency.neighbours(entities)
-    rows, targets = graph.adjacency.answers(entities, np.full(len(entities), relation))
-    return rows, np.full(len(rows), relation), targets
+    adjacency = graph.adjacency
+    return (
+        adjacency.neighbours(entities) if relation is None else adjacency.answers_under(entities, [relation])
+    )
 
 
 def _winners(groups: Ints, weights: Floats, count: int) -> Ints:

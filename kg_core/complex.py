@@ -10,13 +10,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from kg_core.answer_scorer import AnswerScorer
 from kg_core.archive import Arrays
 from kg_core.arrays import Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
 from kg_core.negatives import NegativeSampler
 from kg_core.objectives import softmax_losses
-from kg_core.vectors import dequantise, kind_penalty, quantise
+from kg_core.vectors import dequantise, quantise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,23 +30,22 @@ class ComplexSettings:
 
 @dataclass(frozen=True, eq=False)
 class ComplexRanker:
-    vectors: Tensor  # [entity, width]
+    answers: AnswerScorer
     relations: Tensor  # [directed relation, width]
-    kind_penalty: Tensor
 
     @torch.no_grad()
     def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
-        heads, directed = (as_index(rows, self.vectors.device) for rows in (entities, relations))
-        queries = _product(self.vectors[heads], self.relations[directed])
-        return self.kind_penalty.index_select(0, directed).addmm_(queries, self.vectors.T)
+        heads, directed = (as_index(rows, self.relations.device) for rows in (entities, relations))
+        return self.answers.scores(_product(self.answers.vectors[heads], self.relations[directed]), relations)
 
     def to_arrays(self) -> Arrays:
-        return {**quantise(self.vectors), "relations": self.relations.cpu().numpy()}
+        return {**quantise(self.answers.vectors), "relations": self.relations.cpu().numpy()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, graph: Graph, *, device: torch.device) -> "ComplexRanker":
-        relations = torch.tensor(arrays["relations"], device=device)
-        return cls(dequantise(arrays, device), relations, kind_penalty(graph, device))
+        return cls(
+            AnswerScorer(graph, dequantise(arrays, device)), torch.tensor(arrays["relations"], device=device)
+        )
 
 
 class Complex(nn.Module):
@@ -77,8 +77,7 @@ class Complex(nn.Module):
         return torch.optim.Adagrad(self.parameters(), lr=self.settings.learning_rate, fused=on_cpu)
 
     def ranker(self) -> ComplexRanker:
-        penalty = kind_penalty(self.graph, self.vectors.device)
-        return ComplexRanker(self.vectors.detach(), self.relations.detach(), penalty)
+        return ComplexRanker(AnswerScorer(self.graph, self.vectors.detach()), self.relations.detach())
 
 
 def _product(left: Tensor, right: Tensor) -> Tensor:

@@ -50,6 +50,7 @@ def fit_descriptions(
 ) -> dict[int, Formula]:
     """By directed relation, for those of the graph's questions that start at a disease or a drug."""
     graph, formulas = graph.training, {}
+    counter = counter_for(graph).on(paths.device)
     for kind in sorted(set(DESCRIBED_KINDS) & set(graph.entities.kind_names)):
         leads, own = list(describing_relations(graph, kind).values()), graph.entities.of_kind(kind)
         counts = graph.adjacency.counts * own[:, None]
@@ -68,8 +69,8 @@ def fit_descriptions(
                 for _ in range(settings.description_folds)
             ]
             if folds := [(hidden, links) for hidden, links in folds if len(links)]:
-                formula = unweighted(counter_for(graph), relation, sorted(set(metapaths)), askers[:_MAX_FOLD])
-                formulas[relation] = weigh_on_folds(graph, formula, folds, settings)
+                formula = unweighted(counter, relation, sorted(set(metapaths)), askers[:_MAX_FOLD])
+                formulas[relation] = weigh_on_folds(graph, counter, formula, folds, settings)
             progress(f"Weighing paths for a new {kind}", done, len(asked))
     return formulas
 

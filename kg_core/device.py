@@ -1,10 +1,13 @@
-"""Chooses where models run."""
+"""Chooses where models run, and in what precision."""
 
 import os
+from contextlib import AbstractContextManager, nullcontext
 
 import torch
 
 from kg_core.errors import UserError
+
+CPU = torch.device("cpu")
 
 
 def available_devices() -> list[str]:
@@ -29,11 +32,17 @@ def describe_device(device: torch.device) -> str:
     return "Apple GPU (MPS)" if device.type == "mps" else "CPU"
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """Matrix products in bfloat16, on a processor that has instructions for them: elsewhere it is slower."""
-    native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast("cpu", dtype=torch.bfloat16, enabled=native)
+def mixed_precision(device: torch.device, dtype: torch.dtype) -> AbstractContextManager[object]:
+    """Matrix products in this 16-bit type, on a CUDA card that has instructions for it."""
+    native = device.type == "cuda" and (
+        dtype == torch.float16 or torch.cuda.is_bf16_supported(including_emulation=False)
+    )
+    return torch.autocast("cuda", dtype=dtype) if native else nullcontext()
 
 
 def as_index(rows: object, device: torch.device) -> torch.Tensor:
     return torch.as_tensor(rows, dtype=torch.long, device=device)
+
+
+def device_of(optimiser: torch.optim.Optimizer) -> torch.device:
+    return torch.device(optimiser.param_groups[0]["params"][0].device)

@@ -7,6 +7,7 @@ import numpy as np
 
 from kg_core.adjacency import Adjacency
 from kg_core.arrays import Bools, Ints
+from kg_core.edge_keys import pair_keys
 from kg_core.graph import Entities, Graph, Part
 
 NEW_ID = "~described"  # sorts after the ids that sources use
@@ -14,10 +15,8 @@ NEW_ID = "~described"  # sorts after the ids that sources use
 
 def without_pairs(graph: Graph, pairs: Ints) -> Graph:
     """With no edge of any relation, direction or part of the split between these [pair, 2]."""
-    size = len(graph.entities)
-    firsts, seconds = np.concatenate([pairs, pairs[:, ::-1]]).astype(np.int64).T
-    kept = ~np.isin(graph.edges[:, 0].astype(np.int64) * size + graph.edges[:, 2], firsts * size + seconds)
-    return graph.keeping(kept)
+    linked, hidden = (pair_keys(own[:, 0], own[:, -1], len(graph.entities)) for own in (graph.edges, pairs))
+    return graph.keeping(~np.isin(linked, hidden))
 
 
 def with_entity(graph: Graph, name: str, kind: str, relations: Ints, neighbours: Ints) -> Graph:

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from kg_core.archive import Arrays, with_prefix
 from kg_core.arrays import Floats, Ints
+from kg_core.device import as_index
 from kg_core.evaluation import query_budget
 from kg_core.graph import Graph, Part
 from kg_core.lineups import Lineups, line_up, validation_links
@@ -66,9 +67,8 @@ def measure_curve(ranker: Ranker, graph: Graph, relation: int) -> Curve | None:
     candidates = np.flatnonzero(answer_kinds(graph)[relation][graph.entities.kind_codes])
 
     def scores(entities: Ints) -> Tensor:
-        return (
-            ranker.score(graph.training, entities, np.full(len(entities), relation)).cpu().T[None, candidates]
-        )
+        every = ranker.score(graph.training, entities, np.full(len(entities), relation))
+        return every.T[None, as_index(candidates, every.device)]
 
     return fit_curve(line_up(links, graph.up_to(Part.VALID), candidates, scores, torch.ones(1)))
 

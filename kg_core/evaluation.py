@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from kg_core.arrays import Bools, Floats, Ints, among_sorted
+from kg_core.edge_keys import pair_keys
 from kg_core.errors import UserError
 from kg_core.graph import Graph, Part
 from kg_core.progress import Progress, silent
@@ -124,11 +125,10 @@ def slices_of(metrics: Metrics) -> dict[str, Metrics]:
 
 
 def linked_in_training(graph: Graph, links: Ints) -> Bools:
-    def pairs(edges: Ints) -> Ints:
-        heads, _, tails = edges.astype(np.int64).T
-        return np.minimum(heads, tails) * len(graph.entities) + np.maximum(heads, tails)
-
-    return among_sorted(pairs(links), np.sort(pairs(graph.training.edges)))
+    asked, trained = (
+        pair_keys(own[:, 0], own[:, 2], len(graph.entities)) for own in (links, graph.training.edges)
+    )
+    return among_sorted(asked, np.sort(trained))
 
 
 def _low_degree(graph: Graph) -> Bools:

@@ -58,6 +58,9 @@ class Entities:
         row = bisect.bisect_left(self.ids, entity_id)
         return row if row < len(self.ids) and self.ids[row] == entity_id else None
 
+    def describe(self, entity: int) -> str:
+        return f"{self.names[entity]} ({self.kinds[entity]}, {self.ids[entity]})"
+
     @cached_property
     def kind_names(self) -> list[str]:
         return sorted(set(self.kinds))
@@ -115,6 +118,11 @@ class Graph:
 
     def relations_of(self, topic: Topic) -> list[int]:
         return [self.relation_index[code] for code in topic.relations]
+
+    def directions_of(self, topic: Topic) -> list[int]:
+        """Its directed relations, from either end."""
+        forward = self.relations_of(topic)
+        return sorted({*forward, *self.reverse[forward].tolist()})
 
     def code(self, directed: int) -> str:
         return self.relations[directed % len(self.relations)].code

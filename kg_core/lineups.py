@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -10,11 +11,11 @@ from torch import Tensor
 from kg_core.arrays import Bools, Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph, Part
+from kg_core.memory import BatchLimit
 from kg_core.ranker import QUERIES_PER_PASS
 
 _STRONGEST, _DRAWN = 160, 96
 _VALUES_PER_FEATURE = 2**22  # every feature of a pass is in memory at once
-_CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True)
@@ -71,34 +72,36 @@ def line_up(
     `features` maps entities to [feature, candidate, entity]. The rivals that `pilot` weights score highest
     are all kept, since they decide the top of a ranking; the rest are sampled.
     """
-    rng, pieces = np.random.default_rng(0), []
-    askers = np.unique(links[:, 0])
+    rng, askers = np.random.default_rng(0), np.unique(links[:, 0])
     place = np.full(len(known.entities), -1)
     place[candidates] = np.arange(len(candidates))
     strongest = min(_STRONGEST, len(candidates))
     drawn = min(_DRAWN, len(candidates))
-    per_pass = int(np.clip(_VALUES_PER_FEATURE // len(candidates), 1, QUERIES_PER_PASS))
-    for start in range(0, len(askers), per_pass):
-        entities = askers[start : start + per_pass]
+
+    def line_up_some(some: slice) -> Lineups:
+        entities = askers[some]
         values = features(entities)
-        scores = torch.tensordot(pilot, values, dims=1).T.contiguous()
-        rows, answers = known.adjacency.answers(entities, np.full(len(entities), links[0, 1]))
-        scores[rows[place[answers] >= 0], place[answers][place[answers] >= 0]] = -torch.inf
+        on_device = partial(as_index, device=values.device)
+        scores = torch.tensordot(pilot.to(values.device), values, dims=1).T.contiguous()
+        rows, answers = known.adjacency.answers(entities, int(links[0, 1]))
+        listed = place[answers] >= 0
+        scores[on_device(rows[listed]), on_device(place[answers][listed])] = -torch.inf
         top, top_places = scores.topk(strongest, dim=1)
         scores.scatter_(1, top_places, -torch.inf)
-        others = as_index(
-            np.stack([rng.choice(len(candidates), drawn, replace=False) for _ in entities]), _CPU
-        )
+        others = on_device(np.stack([rng.choice(len(candidates), drawn, replace=False) for _ in entities]))
         stands_for = scores.gather(1, others).isfinite() * len(candidates) / drawn
         own = links[np.isin(links[:, 0], entities)]
-        queries = torch.from_numpy(np.searchsorted(entities, own[:, 0]))
-        rivals = values[:, torch.cat([top_places, others], dim=1), torch.arange(len(entities))[:, None]]
-        pieces.append(
-            Lineups(
-                rivals=rivals.permute(1, 2, 0),
-                weights=torch.cat([top.isfinite().float(), stands_for], dim=1),
-                answers=values[:, torch.from_numpy(place[own[:, 2]]), queries].T,
-                queries=queries,
-            )
+        queries = np.searchsorted(entities, own[:, 0])
+        rivals = values[
+            :, torch.cat([top_places, others], dim=1), on_device(np.arange(len(entities))[:, None])
+        ]
+        # The fitting that follows is small, and is done on the CPU.
+        return Lineups(
+            rivals=rivals.permute(1, 2, 0).cpu(),
+            weights=torch.cat([top.isfinite().float(), stands_for], dim=1).cpu(),
+            answers=values[:, on_device(place[own[:, 2]]), on_device(queries)].T.cpu(),
+            queries=torch.from_numpy(queries),
         )
-    return join(pieces)
+
+    per_pass = int(np.clip(_VALUES_PER_FEATURE // len(candidates), 1, QUERIES_PER_PASS))
+    return join(list(BatchLimit(per_pass).over(len(askers), line_up_some)))

@@ -46,3 +46,7 @@ def data_path(file: str) -> Path:
         if provided.is_file():
             return provided
     return download_path(file)
+
+
+def suffix_of(path: str | os.PathLike[str]) -> str:
+    return Path(path).suffix.lower().removeprefix(".")

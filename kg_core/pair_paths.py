@@ -32,12 +32,8 @@ def paths_along(graph: Graph, source: int, target: int, metapath: Metapath) -> t
     return walks[~revisits], weights[~revisits]
 
 
-def _neighbours(graph: Graph, entities: Ints, relation: int) -> tuple[Ints, Ints]:
-    return graph.adjacency.answers(entities, np.full(len(entities), relation))
-
-
 def _fan_out(graph: Graph, start: int, relations: Sequence[int]) -> int:
-    nearer = _neighbours(graph, np.array([start]), relations[0])[1]
+    nearer = graph.adjacency.answers(np.array([start]), relations[0])[1]
     return int(graph.adjacency.counts[nearer, relations[1]].sum()) if len(relations) == 3 else len(nearer)
 
 
@@ -45,7 +41,9 @@ def _walks(graph: Graph, start: int, end: int, relations: Sequence[int]) -> Ints
     *outward, last = relations
     walks = np.array([[start]])
     for relation in outward:
-        rows, reached = _neighbours(graph, walks[:, -1], relation)
+        rows, reached = graph.adjacency.answers(walks[:, -1], relation)
         walks = np.column_stack([walks[rows], reached])
-    walks = walks[np.isin(walks[:, -1], _neighbours(graph, np.array([end]), int(graph.reverse[last]))[1])]
+    walks = walks[
+        np.isin(walks[:, -1], graph.adjacency.answers(np.array([end]), int(graph.reverse[last]))[1])
+    ]
     return np.column_stack([walks, np.full(len(walks), end)])

@@ -10,7 +10,8 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
-from kg_core.arrays import Ints
+from kg_core.arrays import Floats, Ints
+from kg_core.device import CPU, as_index
 from kg_core.edits import Extended
 from kg_core.graph import Graph
 from kg_core.metapaths import DAMPING, LIKENESS_POWER, Damping, Metapath, damp
@@ -30,9 +31,16 @@ class PathCounter:
         self._spaces = [np.flatnonzero(member) for member in members]
         self._places = np.where(members, members.cumsum(axis=1) - 1, -1)  # [space, entity], −1 outside it
         self._hidden = np.empty((0, 3), dtype=int)
+        self.device = CPU
         self._parent: PathCounter | None = None
         self._changed: set[int] = set()  # the relations in which it differs from its parent
         self._cache: dict[tuple[tuple[int, ...], Hashable], Any] = {}  # by the relations read, and a label
+
+    def on(self, device: torch.device) -> "PathCounter":
+        """The same, with its counts on this device."""
+        moved = copy.copy(self)
+        moved.device = device
+        return moved
 
     def without(self, edges: Ints) -> "PathCounter":
         """The same graph less these directed edges, which must be given both ways."""
@@ -59,7 +67,7 @@ class PathCounter:
         space = self._space_of[relation]
         totals = np.diff(self._steps(self._reverse[relation]).indptr)[self._spaces[space]]
         own = self._first_step(entities, relation, DAMPING, space) > 0
-        return torch.from_numpy(totals).float()[:, None] - own.float()
+        return torch.from_numpy(totals).to(self.device, torch.float32)[:, None] - own.float()
 
     def count(self, entities: Ints, relation: int, metapaths: Sequence[Metapath]) -> Iterator[Tensor]:
         """A fresh [candidate, entity] for each metapath. Neighbours in the list share their common prefix."""
@@ -80,7 +88,9 @@ class PathCounter:
                     )
                     counts = self._onward(before, step, damping, spaces[depth - 1], spaces[depth])
                     places = self._places[spaces[depth], entities]
-                    counts[places[places >= 0], np.flatnonzero(places >= 0)] = 0  # back at the start
+                    counts[self._cells(places[places >= 0], np.flatnonzero(places >= 0))] = (
+                        0  # back at the start
+                    )
                 if depth == 2 and not metapath.look_alike:
                     self._remove_returns(counts, entities, relations, spaces[2])
                 stack.append((key, counts))
@@ -90,9 +100,10 @@ class PathCounter:
     def _first_step(self, entities: Ints, relation: int, damping: Damping, space: int) -> Tensor:
         steps = self._steps(relation, damping)[entities].tocoo()
         places = self._places[space, steps.col]
-        counts = np.zeros((len(self._spaces[space]), len(entities)), dtype=np.float32)
-        counts[places[places >= 0], steps.row[places >= 0]] = steps.data[places >= 0]
-        return torch.from_numpy(counts)
+        counts = torch.zeros(len(self._spaces[space]), len(entities), device=self.device)
+        inside = places >= 0
+        counts[self._cells(places[inside], steps.row[inside])] = self._values(steps.data[inside])
+        return counts
 
     def _onward(self, counts: Tensor, relation: int, damping: Damping, origin: int, space: int) -> Tensor:
         def build() -> sparse.csr_array:
@@ -100,10 +111,19 @@ class PathCounter:
             return arriving[self._spaces[space]][:, self._spaces[origin]]
 
         matrix = self._cached((relation,), (damping, origin, space), build)
-        if counts.shape[1] == 1 or not matrix.nnz:
+        if not matrix.nnz:
+            return counts.new_zeros(matrix.shape[0], counts.shape[1])
+        if counts.shape[1] == 1 and self.device == CPU:
             return torch.from_numpy(matrix @ counts.numpy())
         # The same product, but threaded and vectorised across the batch.
-        columns, bounds, weights = map(torch.from_numpy, (matrix.indices, matrix.indptr, matrix.data))
+        columns, bounds, weights = self._cached(
+            (relation,),
+            (damping, origin, space, self.device),
+            lambda: [
+                torch.as_tensor(own, device=self.device)
+                for own in (matrix.indices, matrix.indptr, matrix.data)
+            ],
+        )
         return functional.embedding_bag(
             columns, counts, bounds, mode="sum", per_sample_weights=weights, include_last_offset=True
         )
@@ -124,16 +144,22 @@ class PathCounter:
         columns, through = steps.row[inside], steps.col[inside]
         # A loop by way of the start was never counted.
         returns = steps.data[inside] * (totals[through] - loops[through, entities[columns]])
-        cells = self._places[space, through], columns
-        left = counts.numpy()[cells] - returns
-        counts.numpy()[cells] = np.where(left > _ROUNDING * steps.data[inside] * totals[through], left, 0)
+        cells = self._cells(self._places[space, through], columns)
+        left = counts[cells] - self._values(returns)
+        counts[cells] = left.where(left > self._values(_ROUNDING * steps.data[inside] * totals[through]), 0)
+
+    def _cells(self, rows: Ints, columns: Ints) -> tuple[Tensor, Tensor]:
+        return as_index(rows, self.device), as_index(columns, self.device)
+
+    def _values(self, values: Floats) -> Tensor:
+        return torch.as_tensor(values, dtype=torch.float32, device=self.device)
 
     def _steps(self, relation: int, damping: Damping = DAMPING) -> sparse.csr_array:
         """[source, target]: each edge's weight, which is zero for a self-loop."""
 
         def build() -> sparse.csr_array:
             everyone = np.arange(self._adjacency.entity_count)
-            sources, targets = self._adjacency.answers(everyone, np.full_like(everyone, relation))
+            sources, targets = self._adjacency.answers(everyone, relation)
             hidden = self._hidden[self._hidden[:, 1] == relation].astype(np.int64)
             kept = ~np.isin(sources * self._size + targets, hidden[:, 0] * self._size + hidden[:, 2])
             sources, targets = sources[kept].astype(np.int32), targets[kept]

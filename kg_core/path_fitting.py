@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from kg_core.arrays import Ints
+from kg_core.device import CPU
 from kg_core.graph import Graph
 from kg_core.lineups import Lineups, join, line_up
 from kg_core.listwise import fit_weights
@@ -36,10 +37,15 @@ class PathSettings:
 
 
 def fit_paths(
-    graph: Graph, settings: PathSettings, *, rng: np.random.Generator, progress: Progress = silent
+    graph: Graph,
+    settings: PathSettings,
+    *,
+    rng: np.random.Generator,
+    device: torch.device = CPU,
+    progress: Progress = silent,
 ) -> PathRanker:
     graph = graph.training
-    counter, formulas = counter_for(graph), {}
+    counter, formulas = counter_for(graph).on(device), {}
     present = np.flatnonzero(np.bincount(graph.edges[:, 1])).tolist()
     for done, relation in enumerate(present, start=1):
         effort = 0 if graph.in_questions[relation] else 1
@@ -57,31 +63,33 @@ def fit_paths(
             askers = asked[asked[:, 1] == directed, 0][:_MEAN_QUERIES]
             formula = unweighted(counter, directed, metapaths_for(graph, directed, mined), askers)
             hiding = [(fold, fold[fold[:, 1] == directed]) for fold in folds if len(fold)]
-            formulas[directed] = weigh_on_folds(graph, formula, hiding, settings)
+            formulas[directed] = weigh_on_folds(graph, counter, formula, hiding, settings)
         progress("Weighing paths", done, len(present))
-    return PathRanker(formulas)
+    return PathRanker(formulas, device=device)
 
 
 def weigh_on_folds(
-    graph: Graph, formula: Formula, folds: list[tuple[Ints, Ints]], settings: PathSettings
+    graph: Graph,
+    counter: PathCounter,
+    formula: Formula,
+    folds: list[tuple[Ints, Ints]],
+    settings: PathSettings,
 ) -> Formula:
     """Each fold is the directed edges to hide, and the links to rank meanwhile."""
-    lineups = join([_line_up_fold(graph, formula, *fold) for fold in folds])
+    lineups = join([_line_up_fold(graph, counter.without(hidden), formula, links) for hidden, links in folds])
     weights = fit_weights(lineups, prior=torch.zeros(len(formula.weights)), stiffness=settings.stiffness)
     return replace(formula, weights=weights.numpy())
 
 
 def unweighted(counter: PathCounter, relation: int, metapaths: list[Metapath], askers: Ints) -> Formula:
     means = np.array(
-        [counts.mean() for counts in counter.count(askers, relation, metapaths)], dtype=np.float32
+        [counts.mean().item() for counts in counter.count(askers, relation, metapaths)], dtype=np.float32
     )
     present = [metapath for metapath, mean in zip(metapaths, means, strict=True) if mean > 0]
     return Formula(relation, present, means[means > 0], np.ones(1 + len(present), dtype=np.float32))
 
 
-def _line_up_fold(graph: Graph, formula: Formula, hidden: Ints, links: Ints) -> Lineups:
-    counter = counter_for(graph).without(hidden)
-
+def _line_up_fold(graph: Graph, counter: PathCounter, formula: Formula, links: Ints) -> Lineups:
     def features(entities: Ints) -> Tensor:
         return torch.stack(list(formula.features(counter, entities)))
 

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from kg_core.archive import Arrays, with_prefix
 from kg_core.arrays import Floats, Ints
+from kg_core.device import CPU, as_index
 from kg_core.edits import Extended
 from kg_core.graph import Graph
 from kg_core.metapaths import Metapath
@@ -54,21 +55,23 @@ class Formula:
 class PathRanker:
     formulas: Mapping[int, Formula]
     described: Mapping[int, Formula] = field(default_factory=dict)  # for an entity that is not in the graph
+    device: torch.device = CPU  # where a batch's paths are counted
 
     def for_descriptions(self) -> "PathRanker":
-        return PathRanker({**self.formulas, **self.described})
+        return PathRanker({**self.formulas, **self.described}, device=self.device)
 
     def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
-        counter = counter_for(evidence)
-        scores = torch.full((len(entities), len(evidence.entities)), -torch.inf)
+        counter, device = counter_for(evidence).on(self.device), self.device
+        scores = torch.full((len(entities), len(evidence.entities)), -torch.inf, device=device)
         for relation in self.formulas.keys() & set(relations.tolist()):
-            formula, candidates = self.formulas[relation], torch.from_numpy(counter.candidates(relation))
-            for rows in torch.from_numpy(np.flatnonzero(relations == relation)).split(QUERIES_PER_PASS):
-                total = torch.zeros(len(candidates), len(rows))
-                features = formula.features(counter, entities[rows.numpy()])
+            formula, candidates = self.formulas[relation], as_index(counter.candidates(relation), device)
+            asking = np.flatnonzero(relations == relation)
+            for rows in np.split(asking, range(QUERIES_PER_PASS, len(asking), QUERIES_PER_PASS)):
+                total = torch.zeros(len(candidates), len(rows), device=device)
+                features = formula.features(counter, entities[rows])
                 for feature, weight in zip(features, formula.weights.tolist(), strict=True):
                     total.add_(feature, alpha=weight)
-                scores[rows[:, None], candidates] = total.T
+                scores[as_index(rows[:, None], device), candidates] = total.T
         return scores
 
     def to_arrays(self) -> Arrays:
@@ -82,7 +85,7 @@ class PathRanker:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "PathRanker":
+    def from_arrays(cls, arrays: Arrays, device: torch.device = CPU) -> "PathRanker":
         formulas = {}
         for relation in sorted(int(name.split(".")[1]) for name in arrays if name.startswith("metapaths.")):
             metapaths = [
@@ -93,4 +96,4 @@ class PathRanker:
                 relation, metapaths, arrays[f"means.{relation}"], arrays[f"weights.{relation}"]
             )
         described = with_prefix(arrays, _DESCRIBED)
-        return cls(formulas, cls.from_arrays(described).formulas if described else {})
+        return cls(formulas, cls.from_arrays(described).formulas if described else {}, device)

@@ -1,13 +1,12 @@
 """The rank of a held-out link, asked both ways, among all entities."""
 
-from itertools import pairwise
-
 import numpy as np
 import torch
 
-from kg_core.arrays import Floats, Ints
+from kg_core.arrays import Floats, Ints, expand
 from kg_core.device import as_index
 from kg_core.graph import Graph
+from kg_core.memory import BatchLimit
 from kg_core.progress import Progress, silent
 from kg_core.ranker import Ranker
 
@@ -33,24 +32,25 @@ def link_ranks(
     queries = graph.both_ways(links)
     keys = queries[:, 1].astype(np.int64) * len(graph.entities) + queries[:, 0]
     order = np.argsort(keys, kind="stable")  # so that a repeated query is scored once
-    ranks, rng = np.empty(len(queries)), np.random.default_rng(0)
-    batch_size = max(1, _SCORES_PER_BATCH // len(graph.entities))
-    # A batch is `batch_size` distinct queries, with all their links.
-    bounds = np.append(np.unique(keys[order], return_index=True)[1][::batch_size], len(order))
-    for start, end in pairwise(bounds):
-        batch = order[start:end]
-        distinct, rows = np.unique(keys[batch], return_inverse=True)
-        relations, entities = np.divmod(distinct, len(graph.entities))
+    distinct, firsts = np.unique(keys[order], return_index=True)
+    bounds, rng = np.append(firsts, len(order)), np.random.default_rng(0)
+    limit = BatchLimit(max(1, _SCORES_PER_BATCH // len(graph.entities)))
+
+    def rank(asked: slice) -> Floats:
+        """All the links of some distinct queries."""
+        relations, entities = np.divmod(distinct[asked], len(graph.entities))
+        rows = expand(np.diff(bounds[asked.start : asked.stop + 1]))[0]
+        answers = queries[order[bounds[asked.start] : bounds[asked.stop]], 2]
         scores = ranker.score(graph.training, entities, relations)
-        query_rows, answers = as_index(rows, scores.device), as_index(queries[batch, 2], scores.device)
-        own = scores[query_rows, answers]
-        rivals: Ints = np.full(len(batch), len(graph.entities) - 1)
+        query_rows = as_index(rows, scores.device)
+        own = scores[query_rows, as_index(answers, scores.device)]
+        rivals: Ints = np.full(len(rows), len(graph.entities) - 1)
         if filtered:
             known_rows, known = graph.adjacency.answers(entities, relations)
             scores[as_index(known_rows, scores.device), as_index(known, scores.device)] = torch.nan
             rivals = len(graph.entities) - graph.adjacency.counts[entities, relations][rows]
         balances, decided = [], []
-        for some_rows, some_own in zip(query_rows.split(batch_size), own.split(batch_size), strict=True):
+        for some_rows, some_own in zip(query_rows.split(limit.size), own.split(limit.size), strict=True):
             # Rivals above minus rivals below; filtered answers, being NaN, count as neither.
             signs = scores.index_select(0, some_rows).sub_(some_own[:, None]).sign_()
             balances.append(signs.nansum(dim=1))
@@ -60,8 +60,11 @@ def link_ranks(
         if candidates:
             untied = torch.cat(decided).long().cpu().numpy()
             rivals, balance = _draw_rivals(rivals, untied, balance, candidates - 1, rng)
-        ranks[batch] = 1 + (rivals + balance) / 2
-        progress("Evaluating", end, len(order))
+        progress("Evaluating", int(bounds[asked.stop]), len(order))
+        return 1 + (rivals + balance) / 2
+
+    ranks = np.empty(len(queries))
+    ranks[order] = np.concatenate([[], *limit.over(len(distinct), rank)])
     return ranks.reshape(2, -1)
 
 

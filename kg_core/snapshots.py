@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from kg_core.archive import ArchiveError, digest_of, read_archive, write_archive
+from kg_core.device import device_of
 from kg_core.vectors import state_from
 
 
@@ -39,7 +40,7 @@ def save_snapshot(
         for name, own in state.items()
     }
     generators = {"cpu": torch.get_rng_state()}
-    if (device := _device(optimiser)).type != "cpu":
+    if (device := device_of(optimiser)).type != "cpu":
         generators["device"] = torch.get_device_module(device).get_rng_state(device)
     groups = {
         "now.": learner.state_dict(),
@@ -74,11 +75,7 @@ def restore_snapshot(
     optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
     generators = state_from(arrays, "random.")
     torch.set_rng_state(generators["cpu"])
-    if (device := _device(optimiser)).type != "cpu":
+    if (device := device_of(optimiser)).type != "cpu":
         torch.get_device_module(device).set_rng_state(generators["device"], device)
     rng.bit_generator.state = record["rng"]
     return Standing(record["history"], state_from(arrays, "best."))
-
-
-def _device(optimiser: torch.optim.Optimizer) -> torch.device:
-    return torch.device(optimiser.param_groups[0]["params"][0].device)

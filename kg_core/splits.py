@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kg_core.arrays import Ints, keyed_uniform
+from kg_core.edge_keys import pair_keys
 from kg_core.graph import Part
 
 HELD_OUT_SHARE = 0.1
@@ -36,7 +37,7 @@ def split_by_pair(edges: Ints, parts: Ints, held_out: Sequence[Part]) -> Ints:
     if not (parts == UNSPLIT).any():
         return parts
     heads, relations, tails = edges.T
-    keys = np.minimum(heads, tails).astype(np.int64) * (int(edges.max()) + 1) + np.maximum(heads, tails)
+    keys = pair_keys(heads, tails, int(edges.max()) + 1)
     order = np.argsort(keys)
     fresh = np.diff(keys[order], prepend=-1) != 0
     starts = np.flatnonzero(fresh)

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 
 import numpy as np
 import torch
@@ -12,13 +13,14 @@ from transformers.utils import logging
 
 from kg_core.archive import ArchiveError, read_archive, write_archive
 from kg_core.arrays import Floats, Ints
-from kg_core.device import mixed_precision
+from kg_core.device import CPU, mixed_precision
 from kg_core.errors import UserError
 from kg_core.locations import home
+from kg_core.memory import BatchLimit
 from kg_core.progress import Progress, silent
 
-_TEXTS_PER_REPORT = 512
-_TEXTS_PER_SHARD = 16 * _TEXTS_PER_REPORT
+_BATCH_ON_CPU, _BATCH_ON_GPU = 32, 512  # a CPU is fastest while a batch fits in its cache
+_TEXTS_PER_SHARD = 8192
 
 
 def embed_texts(
@@ -68,14 +70,28 @@ def _encode(
         for tokens in encoder.tokenizer(texts[start : start + _TEXTS_PER_SHARD])["input_ids"]
     ]
     order = np.argsort(lengths, kind="stable")
+    limit = BatchLimit(_BATCH_ON_CPU if device == CPU else _BATCH_ON_GPU)
+
+    def encode(shard: Ints, before: int, rows: slice) -> Floats:
+        batch = [texts[row] for row in shard[rows]]
+        with _precision(device):
+            vectors = encoder.encode(batch, batch_size=len(batch), show_progress_bar=False)
+        progress("Embedding text", before + rows.stop, len(texts))
+        return vectors
+
     for first in range(0, len(texts), _TEXTS_PER_SHARD):
-        shard, vectors = order[first : first + _TEXTS_PER_SHARD], []
-        for start in range(0, len(shard), _TEXTS_PER_REPORT):
-            rows = shard[start : start + _TEXTS_PER_REPORT]
-            with mixed_precision(device):
-                vectors.append(encoder.encode([texts[row] for row in rows], show_progress_bar=False))
-            progress("Embedding text", first + start + len(rows), len(texts))
-        yield shard, np.concatenate(vectors).astype(np.float16)
+        shard = order[first : first + _TEXTS_PER_SHARD]
+        yield (
+            shard,
+            np.concatenate(list(limit.over(len(shard), partial(encode, shard, first)))).astype(np.float16),
+        )
+
+
+def _precision(device: torch.device) -> AbstractContextManager[object]:
+    """The frozen encoder also uses bfloat16 on a processor that has instructions for it."""
+    if device == CPU and torch.cpu.get_capabilities().get("avx512_bf16"):
+        return torch.autocast("cpu", dtype=torch.bfloat16)
+    return mixed_precision(device, torch.bfloat16)
 
 
 def _load_encoder(model: str, device: torch.device) -> SentenceTransformer:

@@ -13,9 +13,7 @@ from kg_core.graph import Graph, Part
 class UnseenSplit:
     unseen: Bools  # [entity]
     without: Graph  # to train on: it has no edge of an unseen entity
-    with_context: (
-        Graph  # to rank with: their context edges are in its training part, and the rest in its test part
-    )
+    with_context: Graph  # to rank with: their context is in its training part, the rest in its test part
     asked: Ints  # the rest, as (unseen entity, directed relation, answer)
 
 

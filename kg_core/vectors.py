@@ -1,4 +1,4 @@
-"""Storing and scoring entity vectors, for any model that has them."""
+"""Storing entity vectors, for any model that has them."""
 
 from collections.abc import Mapping
 
@@ -8,8 +8,6 @@ from torch import Tensor
 
 from kg_core.archive import Arrays, with_prefix
 from kg_core.arrays import Floats
-from kg_core.graph import Graph
-from kg_core.negatives import answer_kinds
 
 DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -40,9 +38,3 @@ def principal_components(text: Floats, count: int) -> Tensor:
     centred = vectors - vectors.mean(dim=0)
     components = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -count:]
     return components / components.std().clamp(min=1e-12)
-
-
-def kind_penalty(graph: Graph, device: torch.device) -> Tensor:
-    """[directed relation, entity]: minus infinity for kinds that never answered it in training."""
-    penalty = np.where(answer_kinds(graph), np.float32(0), np.float32(-np.inf))
-    return torch.from_numpy(penalty.take(graph.entities.kind_codes, axis=1)).to(device)

@@ -1,20 +1,22 @@
 """KLaR put together for training."""
 
-import math
-from typing import cast
+from collections.abc import Callable
+from typing import TypeVar, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from kg_core.answer_scorer import AnswerScorer
 from kg_core.arrays import Floats, Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
+from kg_core.memory import BatchLimit
 from kg_core.negatives import Batch, NegativeSampler
 from kg_core.objectives import answer_scores, rival_scores, softmax_losses
 from kg_core.training import rate_groups
-from kg_core.vectors import kind_penalty, principal_components
+from kg_core.vectors import principal_components
 from klar_core import losses
 from klar_core.attention import RelationalAttention
 from klar_core.experts import ExpertDecoder
@@ -25,6 +27,7 @@ from klar_core.settings import KlarSettings
 
 _ENTITIES_PER_PASS = 16384
 _TEXT_SPREAD = 0.5
+_Result = TypeVar("_Result")
 
 
 class Klar(nn.Module):
@@ -124,30 +127,31 @@ class Klar(nn.Module):
     @torch.no_grad()
     def ranker(self) -> KlarRanker:
         """Encode every entity from all its training neighbours."""
-        passes = [self.encode(part) for part in self._passes()]
-        return KlarRanker(
-            vectors=torch.cat([fused.vectors for fused in passes]),
-            gates=torch.cat([fused.gate.mean(dim=1) for fused in passes]).cpu().numpy(),
-            decoder=self.decoder,
-            kind_penalty=kind_penalty(self.graph, self.embeddings.device),
-        )
+
+        def encode(entities: Ints) -> tuple[Tensor, Tensor]:
+            fused = self.encode(entities)
+            return fused.vectors, fused.gate.mean(dim=1)
+
+        vectors, gates = map(torch.cat, zip(*self._in_passes(encode), strict=True))
+        return KlarRanker(AnswerScorer(self.graph, vectors), gates.cpu().numpy(), self.decoder)
 
     @torch.no_grad()
     def attention(self) -> Floats:
         """The last layer's α at each position of the training adjacency."""
-        adjacency, weights = self.graph.adjacency, []
-        for part in self._passes():
+
+        def weigh(entities: Ints) -> Tensor:
             *earlier, last = neighbourhood(
-                adjacency, part, hops=len(self.layers), device=self.embeddings.device
+                self.graph.adjacency, entities, hops=len(self.layers), device=self.embeddings.device
             )
             states: Tensor = self.embeddings
             for layer, hop in zip(self.layers, earlier, strict=False):
                 states = layer(states, hop)
             # A hop's edges go by relation and then receiver; the adjacency's by receiver and then relation.
             order = last.edge_receivers.argsort(stable=True)
-            weights.append(cast(RelationalAttention, self.layers[-1]).edge_weights(states, last)[order])
-        return torch.cat(weights).cpu().numpy()
+            return cast(RelationalAttention, self.layers[-1]).edge_weights(states, last)[order]
 
-    def _passes(self) -> list[Ints]:
-        count = len(self.graph.entities)
-        return np.array_split(np.arange(count), math.ceil(count / _ENTITIES_PER_PASS))
+        return torch.cat(self._in_passes(weigh)).cpu().numpy()
+
+    def _in_passes(self, work: Callable[[Ints], _Result]) -> list[_Result]:
+        everyone = np.arange(len(self.graph.entities))
+        return list(BatchLimit(_ENTITIES_PER_PASS).over(len(everyone), lambda rows: work(everyone[rows])))

@@ -6,11 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kg_core.answer_scorer import AnswerScorer
 from kg_core.archive import Arrays
 from kg_core.arrays import Floats, Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
-from kg_core.vectors import dequantise, kind_penalty, quantise, state_arrays, state_from
+from kg_core.vectors import dequantise, quantise, state_arrays, state_from
 from klar_core.experts import ExpertDecoder, Routing
 
 _DECODER = "decoder."
@@ -18,10 +19,13 @@ _DECODER = "decoder."
 
 @dataclass(frozen=True, eq=False)
 class KlarRanker:
-    vectors: Tensor  # [entity, width], the fused vectors z
+    answers: AnswerScorer  # with the fused vectors z
     gates: Floats  # [entity], the mean of the gate γ
     decoder: ExpertDecoder
-    kind_penalty: Tensor
+
+    @property
+    def vectors(self) -> Tensor:
+        return self.answers.vectors
 
     @torch.no_grad()
     def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
@@ -35,8 +39,7 @@ class KlarRanker:
     def score_routed(self, entities: Ints, relations: Ints, routing: Routing) -> Tensor:
         """[query, entity], by whichever experts `routing` names."""
         heads, directed = self._inputs(entities, relations)
-        queries = heads * self.decoder.mixture(directed, routing)
-        return self.kind_penalty.index_select(0, directed).addmm_(queries, self.vectors.T)
+        return self.answers.scores(heads * self.decoder.mixture(directed, routing), relations)
 
     @torch.no_grad()
     def expert_shares(self, entities: Ints, relations: Ints, candidate: int) -> tuple[Routing, Tensor]:
@@ -59,6 +62,4 @@ class KlarRanker:
         relation_count, experts, width = state["own"].shape
         decoder = ExpertDecoder(width=width, relation_count=relation_count, experts=experts, top_k=top_k)
         decoder.load_state_dict(state)
-        return cls(
-            dequantise(arrays, device), arrays["gates"], decoder.to(device), kind_penalty(graph, device)
-        )
+        return cls(AnswerScorer(graph, dequantise(arrays, device)), arrays["gates"], decoder.to(device))

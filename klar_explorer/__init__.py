@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 from kg_core.errors import UserError
 
 if TYPE_CHECKING:
-    from klar_explorer.cases import Module
     from klar_explorer.explorer import Explorer
     from klar_explorer.exports.tables import save_table
     from klar_explorer.importing import preview_import
+    from klar_explorer.studies.cases import Module
 
 __all__ = ["Explorer", "Module", "UserError", "preview_import", "save_table"]
 _HOMES = {
     "Explorer": "explorer",
-    "Module": "cases",
+    "Module": "studies.cases",
     "preview_import": "importing",
     "save_table": "exports.tables",
 }

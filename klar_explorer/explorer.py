@@ -2,13 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import cached_property
-from pathlib import Path
 from typing import TypedDict, Unpack
 
 import pandas as pd
 
-from kg_core.arrays import Bools
 from kg_core.builtin.source import GraphSource
 from kg_core.catalogue import graph_source
 from kg_core.device import choose_device
@@ -16,29 +13,24 @@ from kg_core.errors import UserError
 from kg_core.evaluation import Metrics
 from kg_core.graph import MAIN_KINDS, Graph
 from kg_core.progress import Progress, silent
-from kg_core.sheets import InputFile
-from klar_explorer.batch import list_table, shared_table
-from klar_explorer.cases import CaseStudy, Module, paper_module
-from klar_explorer.describing import Described
-from klar_explorer.expert_survey import ExpertSurvey, survey_experts
-from klar_explorer.explanation import Explanation
+from klar_explorer.asking.matching import Matches
+from klar_explorer.asking.questions import NoQuestionError
+from klar_explorer.explaining.expert_survey import ExpertSurvey, survey_experts
+from klar_explorer.explaining.explanation import Explanation
+from klar_explorer.explaining.quality import Quality, quality_of
+from klar_explorer.explaining.relating import relation_table
+from klar_explorer.explaining.routing import routing_table
+from klar_explorer.exports.formats import SavableListing
 from klar_explorer.install import fetch_graph
-from klar_explorer.listing import Listing
-from klar_explorer.lookup import Directory
-from klar_explorer.matching import Matches, match_names
-from klar_explorer.measuring import measure
-from klar_explorer.model_store import ModelStore
-from klar_explorer.models import Model
-from klar_explorer.name_lists import names_in_file
-from klar_explorer.quality import Quality, quality_of
-from klar_explorer.questions import NoQuestionError, Question, Questions
-from klar_explorer.ranking import Ranking
-from klar_explorer.related_diseases import RelatedDiseases
-from klar_explorer.relating import relation_table
-from klar_explorer.routing import routing_table
-from klar_explorer.shortlist import Shortlist
-
-Names = Sequence[str] | Path | Matches  # a Path is a CSV, TSV, text or Excel file
+from klar_explorer.models.measuring import measure
+from klar_explorer.models.store import ModelStore
+from klar_explorer.ranking.batch import list_table, shared_table
+from klar_explorer.ranking.ranking import Ranking
+from klar_explorer.ranking.shortlist import Shortlist
+from klar_explorer.studies.cases import CaseStudy, Module, paper_module
+from klar_explorer.studies.describing import Described
+from klar_explorer.studies.recovery import hide_and_recover
+from klar_explorer.workbench import Names, Workbench
 
 
 class Asking(TypedDict, total=False):
@@ -53,22 +45,14 @@ class Asking(TypedDict, total=False):
     compare: bool
 
 
-class Explorer:
+class Explorer(Workbench):
     """One graph and its models. Every mistake in a request raises `UserError`."""
 
-    def __init__(
-        self,
-        graph: Graph,
-        source: GraphSource,
-        *,
-        device: str | None = None,
-        models: ModelStore | None = None,
-    ) -> None:
-        self.graph, self.source = graph, source
-        self.device = choose_device(device)
-        self.directory = Directory(graph.name, graph.entities)
-        self.questions = Questions(graph, source)
-        self.models = models or ModelStore(graph, self.device)
+    models: ModelStore
+
+    def __init__(self, graph: Graph, source: GraphSource, *, device: str | None = None) -> None:
+        chosen = choose_device(device)
+        super().__init__(graph, source, ModelStore(graph, chosen), chosen)
         self.shortlist = Shortlist(graph.name)
 
     @classmethod
@@ -84,15 +68,6 @@ class Explorer:
         """Each name's entity, or why it has none: see `.table()`."""
         among = None if kind is None else self.graph.entities.of_kind(self.questions.known_kind(kind))
         return self.match_among(names, among)
-
-    def match_among(self, names: Names, among: Bools | None) -> Matches:
-        if isinstance(names, Matches):
-            return names
-        if isinstance(names, str):
-            raise UserError("Give a list of names, or a pathlib.Path to a file of them.")
-        if isinstance(names, Path):
-            names = names_in_file(InputFile.at(names), self.directory.index, among)
-        return match_names(self.directory, names, among)
 
     def predict(
         self,
@@ -127,7 +102,7 @@ class Explorer:
         targeted: bool = False,
         max_degree: int | None = None,
         **asking: Unpack[Asking],
-    ) -> Listing:
+    ) -> SavableListing:
         """One query's `.table`, which `.save(path)` writes as a table, a picture or a report.
 
         The filters keep candidates that are `among` these names, are `targeted` by a drug, or have at most
@@ -136,7 +111,7 @@ class Explorer:
         ranking = self.rank(entity, **asking)
         answers = self.graph.entities.of_kind(*ranking.question.answer_kinds)
         matches = None if among is None else self.match_among(among, answers)
-        return Listing(ranking, top, matches, targeted, max_degree)
+        return SavableListing(ranking, top, matches, targeted, max_degree)
 
     def rank(
         self,
@@ -159,25 +134,8 @@ class Explorer:
         try:
             question = questions.choose(kinds[row], kind=kind, relation=relation, reverse=reverse)
         except UserError as error:
-            raise type(error)(f"{entity!r} is {self.directory.describe(row)}. {error}") from None
+            raise type(error)(f"{entity!r} is {self.directory.entities.describe(row)}. {error}") from None
         return self.ask(row, question, model=model, hide=hide, order=order, compare=compare)
-
-    def ask(
-        self,
-        entity: int,
-        question: Question,
-        *,
-        model: str | None = None,
-        hide: str = "known",
-        order: str = "score",
-        compare: bool = False,
-    ) -> Ranking:
-        """As `rank`, for an entity's row and a question from `questions`."""
-        chosen = self.model(model)
-        compared = self.models.trained_parts() if compare or chosen.name == "consensus" else {}
-        return Ranking(
-            self.graph, self.source, chosen, self._related, entity, question, hide, order, compared
-        )
 
     def predict_list(
         self, names: Names, *, top: int = 50, progress: Progress = silent, **asking: Unpack[Asking]
@@ -224,20 +182,6 @@ class Explorer:
             return self.explain_rows(self.directory.resolve(entity), row, None, via)
         return self.explain_rows(ranking.entity, row, ranking, via)
 
-    def explain_rows(
-        self, entity: int, candidate: int, ranking: Ranking | None, through: int | None = None
-    ) -> Explanation:
-        """As `explain`, for rows of the graph. With no ranking, there is only context."""
-        self._check_distinct(entity, candidate)
-        if through in (entity, candidate):
-            raise UserError("Every path starts and ends at the pair. Give another node to pass through.")
-        kinds = self.graph.entities.kinds
-        unscored = f"{self.graph.name} cannot rank {kinds[entity]} to {kinds[candidate]} links."
-        question = ranking.question.text if ranking else unscored
-        return Explanation(
-            self.graph, self.source, (entity, candidate), ranking, question, through, self.models
-        )
-
     def relate(self, entity: str, other: str) -> pd.DataFrame:
         """Which relation would link the two, if one did: MuCoS's probabilities beside the usual shares."""
         first, second = self.directory.resolve(entity), self.directory.resolve(other)
@@ -272,8 +216,6 @@ class Explorer:
         self, module: str | Module, *, model: str = "consensus", progress: Progress = silent
     ) -> pd.DataFrame:
         """The proposed links' ranks by a model trained anew without them. It takes as long as training."""
-        from klar_explorer.recovery import hide_and_recover  # it imports this module
-
         chosen = paper_module(module) if isinstance(module, str) else module
         return hide_and_recover(self, chosen, model, progress=progress)
 
@@ -296,15 +238,3 @@ class Explorer:
         return measure(
             chosen, task, sample=sample, filtered=filtered, candidates=candidates, progress=progress
         )
-
-    def model(self, name: str | None = None) -> Model:
-        """By default the consensus, or KLaR where only that is trained."""
-        return self.models.get(name)
-
-    def _check_distinct(self, first: int, second: int) -> None:
-        if first == second:
-            raise UserError(f"Both names mean {self.directory.describe(first)}. Give two different entities.")
-
-    @cached_property
-    def _related(self) -> RelatedDiseases:
-        return RelatedDiseases(self.graph.entities)

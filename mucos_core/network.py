@@ -47,7 +47,7 @@ class Network(nn.Module):
     def relation_logits(self, contexts: Contexts, heads: Ints, tails: Ints) -> Tensor:
         """[pair, directed relation]. The head learns what the two types alone do not say."""
         learned = self.relation_head(self._pooled(pair_sequences(contexts, heads, tails, self.tokens.budget)))
-        return learned + self.types.score_relations(contexts.graph, heads, tails).to(learned)
+        return learned + self.types.score_relations(contexts.graph, heads, tails).to(learned.device)
 
     def _pooled(self, sequences: Sequences) -> Tensor:
         return self.tokens.pool(self.bert(self.tokens(sequences)))

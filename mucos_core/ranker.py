@@ -1,5 +1,7 @@
 """A trained MuCoS. It reads its contexts from whichever graph it is given."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import astuple
 from weakref import WeakKeyDictionary, proxy
 
@@ -8,11 +10,13 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from kg_core.answer_scorer import AnswerScorer
 from kg_core.archive import Arrays
 from kg_core.arrays import Ints
-from kg_core.device import as_index
+from kg_core.device import as_index, mixed_precision
 from kg_core.graph import Graph
-from kg_core.vectors import dequantise, kind_penalty, quantise, state_arrays, state_from
+from kg_core.memory import BatchLimit
+from kg_core.vectors import dequantise, quantise, state_arrays, state_from
 from mucos_core.bert import BertShape
 from mucos_core.contexts import Contexts, Hidden
 from mucos_core.network import Network
@@ -27,7 +31,7 @@ _SEQUENCES_PER_PASS = 128
 class MucosRanker:
     def __init__(self, network: Network, graph: Graph, settings: MucosSettings) -> None:
         self.network, self.settings = network, settings
-        self._kind_penalty = kind_penalty(graph, network.tokens.answers.device)
+        self._answers = AnswerScorer(graph, network.tokens.answers.detach())
         self._contexts: WeakKeyDictionary[Graph, Contexts] = WeakKeyDictionary()
 
     def contexts(self, evidence: Graph) -> Contexts:
@@ -39,36 +43,28 @@ class MucosRanker:
     @torch.no_grad()
     def score(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
         """For answers that `evidence` does not have. See `score_with_known` for those that it does."""
-        queries = torch.cat(
-            [
-                self.network.tail_queries(self.sequences(evidence, entities[rows], relations[rows]))
-                for rows in _passes(len(entities))
-            ]
-        )
-        return self._logits(queries, relations)
-
-    def _logits(self, queries: Tensor, relations: Ints) -> Tensor:
-        penalty = self._kind_penalty.index_select(0, as_index(relations, queries.device))
-        return penalty.addmm_(queries, self.network.tokens.answers.T)
+        return self._answers.scores(self._queries(evidence, entities, relations), relations)
 
     @torch.no_grad()
     def score_with_known(self, evidence: Graph, entities: Ints, relations: Ints) -> Tensor:
         """As `score`, but a known answer whose edge shows in the context is scored again without it."""
         whole = self.sequences(evidence, entities, relations)
-        scores = self._logits(self.network.tail_queries(whole), relations)
+        with self._precision():
+            queries = self.network.tail_queries(whole)
+        scores = self._answers.scores(queries, relations)
         rows, answers = _showing_answers(whole, evidence, entities, relations)
         if len(rows):
-            read = self.sequences(evidence, entities[rows], relations[rows], answers)
+            queries = self._queries(evidence, entities[rows], relations[rows], answers)
             rows_at, answers_at = as_index(rows, scores.device), as_index(answers, scores.device)
-            logits = (self.network.tail_queries(read) * self.network.tokens.answers[answers_at]).sum(dim=1)
+            logits = (queries * self._answers.vectors[answers_at]).sum(dim=1)
             scores[rows_at, answers_at] = logits.masked_fill(scores[rows_at, answers_at].isinf(), -torch.inf)
         return scores
 
     @torch.no_grad()
     def score_relations(self, evidence: Graph, heads: Ints, tails: Ints) -> Tensor:
         contexts = self.contexts(evidence)
-        return torch.cat(
-            [self.network.relation_logits(contexts, heads[rows], tails[rows]) for rows in _passes(len(heads))]
+        return self._in_passes(
+            len(heads), lambda rows: self.network.relation_logits(contexts, heads[rows], tails[rows])
         )
 
     def sequences(
@@ -84,6 +80,25 @@ class MucosRanker:
         return tail_sequences(
             self.contexts(evidence), entities, relations, self.network.tokens.budget, hidden
         )
+
+    def _queries(
+        self, evidence: Graph, entities: Ints, relations: Ints, answers: Ints | None = None
+    ) -> Tensor:
+        def read(rows: slice) -> Tensor:
+            left_out = None if answers is None else answers[rows]
+            return self.network.tail_queries(
+                self.sequences(evidence, entities[rows], relations[rows], left_out)
+            )
+
+        return self._in_passes(len(entities), read)
+
+    def _in_passes(self, count: int, read: Callable[[slice], Tensor]) -> Tensor:
+        with self._precision():
+            return torch.cat(list(BatchLimit(_SEQUENCES_PER_PASS).over(count, read))).float()
+
+    def _precision(self) -> AbstractContextManager[object]:
+        # float16 is eight times as exact as bfloat16, and nothing here needs the latter's range.
+        return mixed_precision(self._answers.vectors.device, torch.float16)
 
     def to_arrays(self) -> Arrays:
         state, tokens = self.network.state_dict(), self.network.tokens
@@ -110,7 +125,3 @@ def _showing_answers(read: Sequences, evidence: Graph, entities: Ints, relations
     only = np.flatnonzero(evidence.adjacency.counts[entities, relations] == 1)
     _, only_answers = evidence.adjacency.answers(entities[only], relations[only])
     return np.r_[read.rows[sampled], only], np.r_[read.symbols[sampled], only_answers]
-
-
-def _passes(count: int) -> list[slice]:
-    return [slice(start, start + _SEQUENCES_PER_PASS) for start in range(0, count, _SEQUENCES_PER_PASS)]

@@ -6,8 +6,8 @@ Usage: python scripts/ship_weights.py GRAPH...
 import sys
 
 from kg_core.catalogue import open_graph
-from klar_explorer.checkpoints import load_checkpoint, save_checkpoint, shipped_path, trained_path
-from klar_explorer.consensus import CONSENSUS_PARTS
+from klar_explorer.models.checkpoints import load_checkpoint, save_checkpoint, shipped_path, trained_path
+from klar_explorer.models.consensus import CONSENSUS_PARTS
 
 
 def main(names: list[str]) -> None:

@@ -14,8 +14,8 @@ from kg_core.catalogue import SOURCES
 from kg_core.path_fitting import PathSettings
 from klar_explorer import Explorer
 from klar_explorer.cli import main
-from klar_explorer.plan import plan_training
-from klar_explorer.training import train
+from klar_explorer.training.plan import plan_training
+from klar_explorer.training.trainer import train
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -8,8 +8,8 @@ from servers import free_port
 from kg_core.archive import read_archive
 from kg_core.builtin.source import RemoteFile
 from kg_core.catalogue import SOURCES
-from klar_explorer.checkpoints import save_checkpoint, trained_path
-from klar_explorer.training import train
+from klar_explorer.models.checkpoints import save_checkpoint, trained_path
+from klar_explorer.training.trainer import train
 from klar_explorer.ui import state
 
 

@@ -13,8 +13,8 @@ from browsing import cells, download, open_page, picture, press, settle, type_in
 from playwright.sync_api import expect
 
 from klar_explorer import Explorer, preview_import
-from klar_explorer.plan import plan_training
-from klar_explorer.training import train
+from klar_explorer.training.plan import plan_training
+from klar_explorer.training.trainer import train
 
 pytestmark = pytest.mark.skipif(not browsing.AVAILABLE, reason="needs Chromium on PATH")
 

@@ -8,15 +8,16 @@ import toy
 from toy import make_graph, rows_of
 
 from kg_core.graph import Part
-from klar_explorer import Explorer, Module, recovery_job
+from klar_explorer import Explorer, Module
 from klar_explorer.exports.tables import to_csv
-from klar_explorer.jobs import Job
-from klar_explorer.recovery import hide_and_recover
+from klar_explorer.jobs import recovery_job
+from klar_explorer.jobs.job import Job
+from klar_explorer.studies.recovery import hide_and_recover
 
 # Reports for ever, after saying which process it is.
 ENDLESS = """
 import os, sys, time, pathlib
-from klar_explorer.jobs import Job
+from klar_explorer.jobs.job import Job
 
 def work(request, progress):
     while True:

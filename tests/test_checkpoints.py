@@ -10,9 +10,9 @@ from kg_core.archive import read_archive, write_archive
 from kg_core.errors import UserError
 from kg_core.graph import Part
 from klar_explorer import Explorer
-from klar_explorer.checkpoints import SHIPPED, load_checkpoint, trained_path
-from klar_explorer.plan import plan_training
-from klar_explorer.training import train
+from klar_explorer.models.checkpoints import SHIPPED, load_checkpoint, trained_path
+from klar_explorer.training.plan import plan_training
+from klar_explorer.training.trainer import train
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

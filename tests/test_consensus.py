@@ -9,7 +9,7 @@ from kg_core.complex import Complex, ComplexSettings
 from kg_core.enrichment import fit_curve
 from kg_core.lineups import Lineups
 from kg_core.listwise import fit_weights
-from klar_explorer.blending import BlendSettings, blend
+from klar_explorer.training.blending import BlendSettings, blend
 
 
 def drawn_lineups(truth, queries, *, candidates=100, seed=0):

@@ -9,15 +9,15 @@ import torch
 from toy import all_training, make_graph
 
 from benchmarks.faithfulness import score_drops
-from kg_core.vectors import kind_penalty
+from kg_core.answer_scorer import AnswerScorer
 from klar_core.experts import ExpertDecoder
 from klar_core.insight import Insight
 from klar_core.model import Klar
 from klar_core.ranker import KlarRanker
 from klar_core.settings import KlarSettings
-from klar_explorer.expert_survey import survey_experts
+from klar_explorer.explaining.expert_survey import survey_experts
 from klar_explorer.exports.tables import to_csv
-from klar_explorer.models import Model
+from klar_explorer.models.model import Model
 
 
 @pytest.mark.parametrize("kind", ["gene", "drug"])
@@ -155,9 +155,7 @@ def hand_made_klar(graph, *, experts_differ):
     decoder.shared.zero_()
     decoder.own.copy_(torch.eye(8, 16) if experts_differ else torch.ones(8, 16))
     gates = np.where(graph.entities.of_kind("gene"), 0.25, 0.75)
-    return Model(
-        "klar", graph, KlarRanker(torch.eye(16)[clusters], gates, decoder, kind_penalty(graph, "cpu"))
-    )
+    return Model("klar", graph, KlarRanker(AnswerScorer(graph, torch.eye(16)[clusters]), gates, decoder))
 
 
 def test_the_survey_tells_experts_that_specialise_from_experts_that_do_not(trained):

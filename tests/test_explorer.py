@@ -6,8 +6,8 @@ from toy import all_training, make_graph
 
 from kg_core.graph import Part
 from klar_explorer import Explorer, UserError
-from klar_explorer.links import database_url
-from klar_explorer.subgraph import listing_picture
+from klar_explorer.drawing.subgraph import listing_picture
+from klar_explorer.explaining.links import database_url
 
 CONTRACT = (
     "rank query_id query_name relation candidate_id candidate_name candidate_kind score known_links "

@@ -16,7 +16,7 @@ from PIL import Image
 
 from klar_explorer import UserError
 from klar_explorer.exports.tables import file_stem, to_csv, to_csv_file, to_excel
-from klar_explorer.shortlist import Shortlist
+from klar_explorer.ranking.shortlist import Shortlist
 
 HOSTILE = ["=SUM(A1)", "<img src=x> **bold**", "17β, [red]x"]
 

@@ -12,8 +12,8 @@ from kg_core.graph import Part
 from kg_core.path_ranker import counter_for
 from kg_core.ranks import link_ranks
 from klar_core.walks import walk_sentences
-from klar_explorer.checkpoints import TRAINED_MODELS, digest_arrays
-from klar_explorer.training import fit_model, train
+from klar_explorer.models.checkpoints import TRAINED_MODELS, digest_arrays
+from klar_explorer.training.trainer import fit_model, train
 
 
 def rewired(graph, *parts):

@@ -14,10 +14,10 @@ from toy import make_graph, rows_of
 from benchmarks.described import measure
 from kg_core.sheets import InputFile
 from klar_explorer import Explorer, UserError
+from klar_explorer.asking.name_lists import names_in_file, names_in_text
 from klar_explorer.exports.tables import to_csv
-from klar_explorer.model_store import HeldModels
-from klar_explorer.name_lists import names_in_file, names_in_text
-from klar_explorer.plan import plan_training
+from klar_explorer.models.store import HeldModels
+from klar_explorer.training.plan import plan_training
 
 NAMES = ["Marfan syndrome", "Parkinson disease, late-onset", "Sjögren-Larsson syndrome", "no such thing"]
 

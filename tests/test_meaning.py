@@ -7,8 +7,8 @@ from scipy.stats import percentileofscore, spearmanr
 from toy import all_training, make_graph
 
 from klar_explorer import Explorer
-from klar_explorer.evidence import track_records
-from klar_explorer.listing import Listing
+from klar_explorer.ranking.evidence import track_records
+from klar_explorer.ranking.listing import Listing
 
 
 def test_percentile_and_degree_rank_against_their_definitions(trained):

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from toy import ENDS, all_training, clustered_graph, make_graph, with_steps
 from transformers import BertModel, BertTokenizer
 
+from kg_core.batches import Batches, Schedule, steps_per_epoch
 from kg_core.errors import UserError
 from kg_core.graph import Part
-from kg_core.training import Batches, Schedule, steps_per_epoch
-from klar_explorer.fitting import expected_mucos_time, new_mucos
-from klar_explorer.plan import plan_training
-from klar_explorer.training import fit_model
+from klar_explorer.training.fitting import expected_mucos_time, new_mucos
+from klar_explorer.training.plan import plan_training
+from klar_explorer.training.trainer import fit_model
 from mucos_core import model as learner
 from mucos_core.contexts import Contexts, Hidden
 from mucos_core.sequences import Budget, Role, pair_sequences, tail_sequences

@@ -11,8 +11,8 @@ from toy import rows_of, with_steps
 from kg_core.graph import Graph
 from klar_explorer import Explorer, preview_import
 from klar_explorer.exports.formats import LISTING_FORMATS, render_listing
-from klar_explorer.plan import plan_training
-from klar_explorer.training import train
+from klar_explorer.training.plan import plan_training
+from klar_explorer.training.trainer import train
 from klar_explorer.ui import state
 
 ROWS = pd.DataFrame([row[:3] for row in rows_of(toy.clustered_graph())], columns=["head", "relation", "tail"])

@@ -24,8 +24,8 @@ from kg_core.catalogue import open_graph
 from kg_core.downloads import download
 from kg_core.locations import exclusively
 from klar_explorer import Explorer, UserError, preview_import
-from klar_explorer.checkpoints import trained_path
-from klar_explorer.training import train
+from klar_explorer.models.checkpoints import trained_path
+from klar_explorer.training.trainer import train
 
 # Dies, as under kill -9, just before a file that it has written would take its place.
 KILLED_IMPORT = """

@@ -3,7 +3,7 @@ from toy import all_training, make_graph
 
 from kg_core.errors import UserError
 from klar_explorer import Explorer
-from klar_explorer.lookup import Directory
+from klar_explorer.asking.lookup import Directory
 
 
 def name_of(explorer, text):

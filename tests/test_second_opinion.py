@@ -14,10 +14,10 @@ from kg_core.relation_evaluation import evaluate_relations, relation_ranks
 from kg_core.types_baseline import TypesRanker
 from kg_core.unseen import hold_out_entities
 from klar_explorer import UserError
-from klar_explorer.blending import BlendSettings, fit_consensus
-from klar_explorer.listing import Listing
-from klar_explorer.opinions import AGREEMENT_TOP, opinion_columns
-from klar_explorer.training import fit_model
+from klar_explorer.ranking.listing import Listing
+from klar_explorer.ranking.opinions import AGREEMENT_TOP, opinion_columns
+from klar_explorer.training.blending import BlendSettings, fit_consensus
+from klar_explorer.training.trainer import fit_model
 
 PARTS = ("klar", "mucos", "paths")
 

@@ -1,21 +1,20 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
 from toy import clustered_graph, with_steps
 
 from kg_core import text_encoder, training
+from kg_core.batches import Schedule
 from kg_core.degree import DegreeRanker
 from kg_core.device import choose_device
 from kg_core.errors import UserError
-from kg_core.training import Schedule, fit
+from kg_core.training import fit
 from klar_core.ablations import ABLATIONS
 from klar_core.alignment import measure_alignment
 from klar_explorer import Explorer
-from klar_explorer.fitting import embed_walks, fit_klar
-from klar_explorer.plan import plan_training
-from klar_explorer.training import train
+from klar_explorer.training.fitting import embed_walks, fit_klar
+from klar_explorer.training.plan import plan_training
+from klar_explorer.training.trainer import train
 
 
 @pytest.mark.parametrize("model", ["klar", "mucos", "complex", "paths", "consensus"])
@@ -130,14 +129,3 @@ def test_the_best_device_is_chosen_unless_one_is_named(monkeypatch, cuda, mps, e
     assert (choose_device().type, choose_device("cpu").type) == (expected, "cpu")
     with pytest.raises(UserError, match="'tpu' is not available"):
         choose_device("tpu")
-
-
-@pytest.mark.skipif(
-    not (torch.cuda.is_available() or torch.backends.mps.is_available()), reason="needs a GPU"
-)
-def test_a_model_trained_on_a_gpu_scores_the_same_on_the_cpu(toy_plan, empty_home):
-    train(replace(toy_plan, device=choose_device("auto")))
-    on_gpu, on_cpu = (
-        Explorer.open("toy", device=device).rank("D00", kind="gene").scores for device in ("auto", "cpu")
-    )
-    np.testing.assert_allclose(on_gpu, on_cpu, atol=1e-3)

@@ -18,7 +18,7 @@ from kg_core.importing.mentions import MAX_RELATIONS, collect
 from kg_core.importing.mirrors import Mirrors, straighten
 from kg_core.importing.nodes import resolve_nodes
 from kg_core.importing.report import Report
-from kg_core.importing.wording import QUESTIONS, Wording, default_wording
+from kg_core.importing.wording import QUESTIONS, Wording, default_wording, lacks_backward_phrase
 from kg_core.progress import Progress, silent
 from kg_core.sheets import InputFile
 
@@ -146,7 +146,7 @@ def _default_wordings(
             )
             if code in mirrors.symmetric:
                 relation = replace(relation, backward=None)
-            elif code in inverses and "“" in (relation.backward or "“"):
+            elif code in inverses and lacks_backward_phrase(relation):
                 relation = replace(
                     relation, backward=default_wording(codes[inverses[code]], set(), 0).relation.forward
                 )

@@ -28,10 +28,8 @@ def export_graph(graph: Graph, folder: Path) -> list[Path]:
     nodes = pd.DataFrame(
         {"id": entities.ids, "name": entities.names, "type": entities.kinds, "caution": entities.notes}
     )
-    for column in (
-        "synonyms",
-        "aliases",
-    ):  # a bar after each, so that a semicolon in one is not taken to split it
+    # A bar after each, so that a semicolon in one is not taken to split it.
+    for column in ("synonyms", "aliases"):
         nodes[column] = ["".join(f"{item}|" for item in own) for own in getattr(entities, column)]
     wordings = [[own.code, own.forward, own.backward, question] for own, question in wordings_of(graph)]
     tables = {

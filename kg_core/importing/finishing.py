@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kg_core.arrays import Ints
+from kg_core.edge_keys import edge_keys, edges_from
 from kg_core.errors import UserError
 from kg_core.graph import Graph, Part, Topic
 from kg_core.importing import health
@@ -28,8 +29,7 @@ def finish(draft: Draft, name: str, edits: Sequence[Wording] = ()) -> tuple[Grap
     numbers = np.zeros(max(draft.wordings) + 1, dtype=np.int64)
     numbers[list(draft.wordings)] = np.arange(len(relations))
     heads, codes, tails = draft.edges[:, 0], numbers[draft.edges[:, 1]], draft.edges[:, 2]
-    swap = np.array([relation.backward is None for relation in relations])[codes] & (heads > tails)
-    keys = (codes * size + np.where(swap, tails, heads)) * size + np.where(swap, heads, tails)
+    keys = edge_keys(heads, codes, tails, relations, size)
     details = _merged_details(draft.details, keys, size)
     own = draft.parts[len(draft.base.edges) if draft.base else 0 :]
     lacking = [part for part in (Part.VALID, Part.TEST) if not (own == part).any()]
@@ -38,7 +38,7 @@ def finish(draft: Draft, name: str, edits: Sequence[Wording] = ()) -> tuple[Grap
     keys, parts = np.divmod(np.sort(keys * (UNSPLIT + 1) + parts), UNSPLIT + 1)
     first = np.diff(keys, prepend=-1) != 0  # of each link, in its earliest part
     leaking = ~first & (parts != np.roll(parts, 1)) & (parts != UNSPLIT)
-    edges, repeats = _decode(keys[first], size), _decode(keys[~first][:5], size)
+    edges, repeats = edges_from(keys[first], size), edges_from(keys[~first][:5], size)
     if len(edges) < MIN_EDGES:
         raise UserError(f"There are only {len(edges)} distinct links. Training and testing need {MIN_EDGES}.")
     parts = parts[first].astype(np.int8)
@@ -84,19 +84,12 @@ def _edited(draft: Draft, edits: Sequence[Wording]) -> list[Wording]:
     return list(wordings.values())
 
 
-def _decode(keys: Ints, size: int) -> Ints:
-    edges = np.empty((len(keys), 3), dtype=np.int32)
-    rest, edges[:, 2] = np.divmod(keys, size)
-    edges[:, 1], edges[:, 0] = np.divmod(rest, size)
-    return edges
-
-
 def _merged_details(
     details: pd.DataFrame, keys: Ints, size: int
 ) -> dict[tuple[int, int, int], dict[str, str]]:
     """A link that is stated twice keeps what both rows say."""
     said: dict[tuple[int, int, int], dict[str, set[str]]] = {}
-    edges = map(tuple, _decode(keys[details.index.to_numpy(int)], size).tolist())
+    edges = map(tuple, edges_from(keys[details.index.to_numpy(int)], size).tolist())
     for edge, row in zip(edges, details.to_dict("records"), strict=False):
         for role, text in row.items():
             if text:

@@ -19,7 +19,7 @@ def keyword(written: str) -> str:
 
 
 def in_words(term: str) -> str:
-    """ "biolink:SmallMolecule" and "small_molecule" are both "small molecule"."""
+    """Both "biolink:SmallMolecule" and "small_molecule" give "small molecule"."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", keyword(term).removeprefix("biolink:"))
     return " ".join(spaced.replace("_", " ").lower().split())
 

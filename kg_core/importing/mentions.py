@@ -78,7 +78,7 @@ def collect(tables: Sequence[tuple[Cells, Part | None]], report: Report) -> Ment
 
 
 def _merge_spellings(codes: list[str], relations: Ints, report: Report) -> tuple[list[str], Ints]:
-    """ "Treats." is "treats". In a short code, such as CdG, case can matter."""
+    """Takes "Treats." for "treats". In a short code, such as CdG, case can matter."""
     if len(codes) > 10 * MAX_RELATIONS:
         return codes, relations
     counts = np.bincount(relations)

@@ -14,6 +14,7 @@ QUESTIONS: dict[str, tuple[str, tuple[str, ...]]] = {
     "drug and disease associations": ("association", ("disease", "drug")),
     "drug targets": ("target", ("drug", "gene")),
 }
+_QUOTING = "is linked by “"
 _ASSOCIATED = ("is associated with", "is associated with")
 _PHRASES: dict[str, tuple[str, str | None]] = {
     "linked": ("is linked to", None),
@@ -73,8 +74,13 @@ def default_wording(code: str, ends: set[frozenset[str]], rivals: int) -> Wordin
     return Wording(Relation(code, forward, backward), question)
 
 
+def lacks_backward_phrase(relation: Relation) -> bool:
+    """Whether it has none, or only the one that quotes its code."""
+    return relation.backward is None or relation.backward.startswith(_QUOTING)
+
+
 def _generic(words: str) -> tuple[str, str]:
     if verb := re.fullmatch(r"([a-z]{2,}[a-hj-rtv-z])s", words):
         return words, f"is {verb[1].removesuffix('e')}ed by"
     reads = re.match(r"is |has |\w+s (with|to|in|on|for)$", words)
-    return words if reads else f"is linked by “{words}” to", f"is linked by “{words}” from"
+    return words if reads else f"{_QUOTING}{words}” to", f"{_QUOTING}{words}” from"

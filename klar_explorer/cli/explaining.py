@@ -33,7 +33,7 @@ def explain(
 ) -> None:
     """Show one pair's score by model, metapath, path and expert, and then its context."""
     from klar_explorer import Explorer
-    from klar_explorer.printing import print_explanation
+    from klar_explorer.cli.printing import print_explanation
 
     explanation = Explorer.open(graph, device=device).explain(
         entity, candidate, relation=relation, reverse=reverse, model=model, through=through
@@ -50,7 +50,7 @@ def relate(graph: GraphName, entity: str, other: str, out: OutFile = None, devic
     """Rank the relations that could link two entities: a table in a terminal, CSV in a pipe."""
     from klar_explorer import Explorer
     from klar_explorer.cli.output import deliver
-    from klar_explorer.relating import RELATING_MEANING, relating_track_record
+    from klar_explorer.explaining.relating import RELATING_MEANING, relating_track_record
     from klar_explorer.terminal import notify
 
     explorer = Explorer.open(graph, device=device)
@@ -88,7 +88,7 @@ def routing(
 def experts(graph: GraphName, as_json: AsJson = False, device: Device = None) -> None:
     """Show how KLaR uses its experts over the whole graph, and whether they specialise."""
     from klar_explorer import Explorer
-    from klar_explorer.printing import print_survey
+    from klar_explorer.cli.printing import print_survey
 
     survey = Explorer.open(graph, device=device).experts()
     if as_json:
@@ -114,8 +114,8 @@ def case(
 ) -> None:
     """Rank the links of one of the KLaR paper's case studies, or of your own."""
     from klar_explorer import Explorer
-    from klar_explorer.cases import Module, paper_module
     from klar_explorer.cli.output import deliver
+    from klar_explorer.studies.cases import Module, paper_module
     from klar_explorer.terminal import notify, progress_bars
 
     if study and (query or member or related):

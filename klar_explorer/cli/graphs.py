@@ -12,7 +12,7 @@ from klar_explorer.cli.options import GraphName
 def graphs() -> None:
     """List the graphs, and whether each is downloaded and trained."""
     from kg_core.catalogue import is_installed, summaries
-    from klar_explorer.checkpoints import TRAINED_MODELS, find_checkpoint
+    from klar_explorer.models.checkpoints import TRAINED_MODELS, find_checkpoint
     from klar_explorer.terminal import print_table
 
     rows = [

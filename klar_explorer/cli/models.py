@@ -38,12 +38,12 @@ def train(
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a run that was stopped.")] = False,
 ) -> None:
     """Train the models, measure them on held-out links, and use them from now on."""
-    from klar_explorer.checkpoints import trained_path
-    from klar_explorer.fitting import expected_mucos_time
-    from klar_explorer.plan import plan_training
-    from klar_explorer.printing import describe_protocol
+    from klar_explorer.cli.printing import describe_protocol
+    from klar_explorer.models.checkpoints import trained_path
     from klar_explorer.terminal import notify, progress_bars
-    from klar_explorer.training import train as run
+    from klar_explorer.training.fitting import expected_mucos_time
+    from klar_explorer.training.plan import plan_training
+    from klar_explorer.training.trainer import train as run
 
     plan = plan_training(
         graph,
@@ -95,7 +95,7 @@ def evaluate(
 ) -> None:
     """Rank the test links, from both ends, among all entities."""
     from klar_explorer import Explorer
-    from klar_explorer.printing import describe_protocol, print_metrics
+    from klar_explorer.cli.printing import describe_protocol, print_metrics
     from klar_explorer.terminal import progress_bars
 
     explorer = Explorer.open(graph, device=device)
@@ -118,7 +118,7 @@ def evaluate(
 def quality(graph: GraphName, model: ModelName = None, as_json: AsJson = False) -> None:
     """Show what a checkpoint records: results beside the baselines, curves, settings and sources."""
     from klar_explorer import Explorer
-    from klar_explorer.printing import print_quality
+    from klar_explorer.cli.printing import print_quality
 
     found = Explorer.open(graph).quality(model=model)
     if as_json:

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from kg_core.errors import UserError
-from klar_explorer.evidence import popularity_warning
-from klar_explorer.exports.formats import LISTING_FORMATS, TABLE_FORMATS, suffix_of
-from klar_explorer.exports.tables import save_table
-from klar_explorer.glossary import ENRICHMENT_MEANING
-from klar_explorer.listing import Listing
-from klar_explorer.lookup import Directory, recommended_graph
-from klar_explorer.printing import print_predictions
+from kg_core.locations import suffix_of
+from klar_explorer.asking.lookup import recommended_graph
+from klar_explorer.cli.printing import print_predictions
+from klar_explorer.exports.formats import LISTING_FORMATS, SavableListing
+from klar_explorer.exports.glossary import ENRICHMENT_MEANING
+from klar_explorer.exports.tables import TABLE_FORMATS, save_table
+from klar_explorer.ranking.evidence import popularity_warning
 from klar_explorer.terminal import notify, print_frame
 
 
@@ -27,13 +27,13 @@ def deliver(table: pd.DataFrame, out: Path | None, read: str = "") -> None:
         save_table(table, out)
 
 
-def deliver_listings(listings: Iterable[Listing], out: Path | None, *, several: bool = False) -> None:
+def deliver_listings(listings: Iterable[SavableListing], out: Path | None, *, several: bool = False) -> None:
     if several and out and _is_for_one_query(out):
         raise UserError(f"{out} can show only one query. For several, write .csv or .xlsx.")
     tables, titles, remarks = [], [], []
     for listing in listings:
         ranking, graph = listing.ranking, listing.ranking.graph
-        described = Directory(graph.name, graph.entities).describe(ranking.entity)
+        described = graph.entities.describe(ranking.entity)
         tables.append(listing.table)
         titles.append(f"{described}: {ranking.question.text} ({ranking.hidden_count} hidden)")
         if ranking.evidence.level != "some":

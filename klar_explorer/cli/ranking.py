@@ -154,7 +154,7 @@ def describe(
     """Rank candidates for a disease or drug that is not in the graph, with no retraining."""
     from klar_explorer import Explorer
     from klar_explorer.cli.output import deliver_listings
-    from klar_explorer.printing import print_explanation
+    from klar_explorer.cli.printing import print_explanation
     from klar_explorer.terminal import notify
 
     if bool(features) == bool(file):
@@ -172,7 +172,7 @@ def shortlist(graph: GraphName, out: OutFile = None) -> None:
     """List the candidates that you have starred, with your notes."""
     from kg_core.catalogue import graph_source
     from klar_explorer.cli.output import deliver
-    from klar_explorer.shortlist import Shortlist
+    from klar_explorer.ranking.shortlist import Shortlist
 
     deliver(
         Shortlist(graph_source(graph).name).table(), out, "query_name candidate_name rank note starred_on"

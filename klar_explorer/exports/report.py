@@ -8,12 +8,12 @@ from importlib.resources import files
 from jinja2 import Template
 
 from kg_core.builtin.guide import GUIDE_RELEASE
-from klar_explorer.evidence import describe_track_record, popularity_warning
-from klar_explorer.glossary import COLUMNS, filled_columns
-from klar_explorer.links import database_url, pubmed_search
-from klar_explorer.listing import Listing
-from klar_explorer.models import MODEL_NAMES, MODEL_SUMMARIES
-from klar_explorer.targeting import TARGETING_CAVEAT
+from klar_explorer.explaining.links import database_url, pubmed_search
+from klar_explorer.exports.glossary import COLUMNS, filled_columns
+from klar_explorer.models.model import MODEL_NAMES, MODEL_SUMMARIES
+from klar_explorer.ranking.evidence import describe_track_record, popularity_warning
+from klar_explorer.ranking.listing import Listing
+from klar_explorer.ranking.targeting import TARGETING_CAVEAT
 
 _CANDIDATES_EXPLAINED, _PATHS_EACH = 10, 4
 _SHOWN = (

@@ -9,7 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from kg_core.errors import UserError
+from kg_core.locations import suffix_of
 
+TABLE_FORMATS = {"xlsx": "Excel", "csv": "CSV"}
 # A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_START = r"^([=+\-@\t\r])"
 _SHEET_ROWS = 1_048_575
@@ -53,12 +55,16 @@ def to_excel(table: pd.DataFrame) -> bytes:
     return file.getvalue()
 
 
+def render_table(table: pd.DataFrame, suffix: str) -> bytes:
+    return to_excel(table) if suffix == "xlsx" else to_csv_file(table)
+
+
 def save_table(table: pd.DataFrame, path: str | Path | None) -> None:
     """As Excel if the name ends in .xlsx, and otherwise as CSV. With no path, to standard output."""
     if path is None:
         sys.stdout.buffer.write(to_csv(table).encode())
     else:
-        Path(path).write_bytes((to_excel if Path(path).suffix.lower() == ".xlsx" else to_csv_file)(table))
+        Path(path).write_bytes(render_table(table, suffix_of(path)))
 
 
 def file_stem(graph: str, checkpoint: str, *subject: str) -> str:

@@ -3,12 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from klar_explorer.cases import PAPER_MODULES, CaseStudy, Module
+from klar_explorer.asking.lookup import Sighting
+from klar_explorer.asking.name_lists import names_in_text
 from klar_explorer.explorer import Explorer
 from klar_explorer.exports.tables import file_stem
-from klar_explorer.lookup import Sighting
-from klar_explorer.models import MODEL_NAMES
-from klar_explorer.name_lists import names_in_text
+from klar_explorer.models.model import MODEL_NAMES
+from klar_explorer.studies.cases import PAPER_MODULES, CaseStudy, Module
 from klar_explorer.ui import state
 from klar_explorer.ui.downloads import offer_picture, offer_table
 from klar_explorer.ui.graph_picker import offer_graphs
@@ -72,7 +72,7 @@ def _study(_explorer: Explorer, weights: int, module: Module, model: str) -> Cas
 def show_study(study: CaseStudy) -> None:
     directory, graph = study.explorer.directory, study.explorer.graph
     for row in study.absent:
-        nearest = "; ".join(map(directory.describe, row.options))
+        nearest = "; ".join(map(directory.entities.describe, row.options))
         st.warning(
             plain(f"“{row.typed}” is {row.how} in {graph.name}.{nearest and f' The nearest: {nearest}.'}")
         )

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from plotly.subplots import make_subplots
 
-from klar_explorer.models import MODEL_NAMES
+from klar_explorer.models.model import MODEL_NAMES
 
 BLUE, ORANGE, GREY = "#2286C3", "#E69F00", "#8a8f98"
 

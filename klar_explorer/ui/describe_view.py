@@ -3,11 +3,12 @@
 import numpy as np
 import streamlit as st
 
+from kg_core.arrays import Bools
 from kg_core.descriptions import describable_kinds, describing_relations
-from klar_explorer.describing import Described, can_describe
+from klar_explorer.asking.matching import Matches
 from klar_explorer.explorer import Explorer
-from klar_explorer.listing import Listing
-from klar_explorer.matching import Matches
+from klar_explorer.ranking.listing import Listing
+from klar_explorer.studies.describing import Described
 from klar_explorer.ui import downloads, name_input, query_picker, ranking_view, state, why
 from klar_explorer.ui.text import plain, small
 
@@ -26,12 +27,13 @@ def show_describing(explorer: Explorer) -> None:
             "Called", placeholder=f"The described {kind}", max_chars=100, key="called", **state.IN_URL
         )
         linked = describing_relations(graph, kind)
-        _offer_terms(explorer, kind)
+        usable = graph.entities.of_kind(*linked)
+        _offer_terms(explorer, usable)
         matches = name_input.pick_names(
             explorer,
             "What it is linked to",
             _FEATURES,
-            can_describe(graph, kind),
+            usable,
             placeholder=f"One {' or '.join(linked)} a line",
         )
     with checking:
@@ -67,10 +69,10 @@ def show_describing(explorer: Explorer) -> None:
         why.show_explanation(explanation)
 
 
-def _offer_terms(explorer: Explorer, kind: str) -> None:
+def _offer_terms(explorer: Explorer, usable: Bools) -> None:
     """People know their genes' symbols, but seldom an ontology's exact wording."""
     entities = explorer.graph.entities
-    terms = np.flatnonzero(can_describe(explorer.graph, kind) & ~explorer.directory.main_entities).tolist()
+    terms = np.flatnonzero(usable & ~explorer.directory.main_entities).tolist()
     by_name = {entities.names[row]: row for row in terms}
 
     def add() -> None:

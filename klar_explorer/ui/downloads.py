@@ -6,18 +6,11 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from klar_explorer.exports.formats import (
-    LISTING_FORMATS,
-    PICTURE_FORMATS,
-    TABLE_FORMATS,
-    TABLE_WRITERS,
-    render_listing,
-    render_picture,
-)
-from klar_explorer.exports.tables import file_stem
-from klar_explorer.listing import Listing
-from klar_explorer.picture import Picture
-from klar_explorer.ranking import Ranking
+from klar_explorer.drawing.picture import PICTURE_FORMATS, Picture
+from klar_explorer.exports.formats import LISTING_FORMATS, render_listing
+from klar_explorer.exports.tables import TABLE_FORMATS, file_stem, render_table
+from klar_explorer.ranking.listing import Listing
+from klar_explorer.ranking.ranking import Ranking
 
 
 def offer_listing(listing: Listing, selected: int | None) -> None:
@@ -26,11 +19,11 @@ def offer_listing(listing: Listing, selected: int | None) -> None:
 
 
 def offer_table(label: str, table: Callable[[], pd.DataFrame], stem: str) -> None:
-    _offer(label, TABLE_FORMATS, lambda suffix: TABLE_WRITERS[suffix](table()), stem)
+    _offer(label, TABLE_FORMATS, lambda suffix: render_table(table(), suffix), stem)
 
 
 def offer_picture(picture: Picture, stem: str) -> None:
-    _offer("Export the picture", PICTURE_FORMATS, partial(render_picture, picture), stem)
+    _offer("Export the picture", PICTURE_FORMATS, picture.render, stem)
 
 
 def stem_of(ranking: Ranking, subject: str) -> str:

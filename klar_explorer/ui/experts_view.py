@@ -6,9 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from klar_explorer.expert_survey import ExpertSurvey
+from klar_explorer.explaining.expert_survey import ExpertSurvey
+from klar_explorer.explaining.routing import PICKS, routing_table
 from klar_explorer.explorer import Explorer
-from klar_explorer.routing import PICKS, routing_table
 from klar_explorer.ui import notices, query_picker, state
 from klar_explorer.ui.charts import BLUE, GREY, ORANGE, as_label, show_chart, sized
 from klar_explorer.ui.downloads import offer_table, stem_of

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from klar_explorer.asking.matching import Matches
+from klar_explorer.asking.questions import Question
 from klar_explorer.explorer import Explorer
-from klar_explorer.listing import Listing
-from klar_explorer.matching import Matches
-from klar_explorer.questions import Question
-from klar_explorer.ranking import HIDE_CHOICES, ORDER_CHOICES
-from klar_explorer.targeting import TARGETING_CAVEAT
+from klar_explorer.ranking.listing import Listing
+from klar_explorer.ranking.standings import HIDE_CHOICES, ORDER_CHOICES
+from klar_explorer.ranking.targeting import TARGETING_CAVEAT
 from klar_explorer.ui import name_input, state
 
 _HIDE_LABELS = {"known": "Known answers", "linked": "Anything directly linked", "none": "Nothing"}

@@ -7,8 +7,8 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from kg_core.locations import BUNDLE
-from klar_explorer.checkpoints import NotTrainedError
 from klar_explorer.explorer import Explorer
+from klar_explorer.models.checkpoints import NotTrainedError
 from klar_explorer.ui import graph_picker, query_picker, state
 from klar_explorer.ui.text import as_markdown
 

@@ -5,8 +5,8 @@ import streamlit as st
 from kg_core.catalogue import graph_source, is_installed, summaries
 from kg_core.device import available_devices, choose_device
 from kg_core.downloads import download
+from klar_explorer.asking.lookup import Sighting
 from klar_explorer.explorer import Explorer
-from klar_explorer.lookup import Sighting
 from klar_explorer.ui import state
 from klar_explorer.ui.text import plain
 

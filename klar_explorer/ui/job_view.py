@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from kg_core.progress import in_words
-from klar_explorer.jobs import Job
+from klar_explorer.jobs.job import Job
 from klar_explorer.ui.text import plain
 
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from klar_explorer.explanation import Explanation
+from klar_explorer.explaining.explanation import Explanation
 from klar_explorer.explorer import Explorer
 from klar_explorer.exports.tables import file_stem
-from klar_explorer.models import MODEL_NAMES, MODEL_SUMMARIES
+from klar_explorer.models.model import MODEL_NAMES, MODEL_SUMMARIES
 from klar_explorer.ui import address, query_picker, state, why
 from klar_explorer.ui.charts import show_chart, waterfall_chart
 from klar_explorer.ui.downloads import offer_picture

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from kg_core.graph import MAIN_KINDS
-from klar_explorer.batch import MAX_QUERIES, MAX_ROWS, SHARING, list_table, shared_table
-from klar_explorer.evidence import counted, popularity_warning
 from klar_explorer.explorer import Explorer
 from klar_explorer.exports.tables import file_stem
+from klar_explorer.ranking.batch import MAX_QUERIES, MAX_ROWS, SHARING, list_table, shared_table
+from klar_explorer.ranking.evidence import counted, popularity_warning
 from klar_explorer.ui import name_input, query_picker, state
 from klar_explorer.ui.downloads import offer_table, stem_of
 from klar_explorer.ui.tables import show_table

@@ -5,9 +5,9 @@ import streamlit as st
 from kg_core.arrays import Bools
 from kg_core.errors import UserError
 from kg_core.sheets import SUFFIXES, InputFile
+from klar_explorer.asking.matching import Matches
+from klar_explorer.asking.name_lists import LIST_LIMITS, names_in_file, names_in_text
 from klar_explorer.explorer import Explorer
-from klar_explorer.matching import Matches
-from klar_explorer.name_lists import LIST_LIMITS, names_in_file, names_in_text
 from klar_explorer.ui import address
 from klar_explorer.ui.tables import height_for, show_table
 from klar_explorer.ui.text import as_markdown, plain
@@ -36,7 +36,7 @@ def pick_names(
         label,
         placeholder=placeholder,
         help="Paste names or ids, or upload a file. From a table, the "
-        " column with the most names that the graph knows is taken.",
+        "column with the most names that the graph knows is taken.",
         key=key,
         height=height,
         persist_state="session",
@@ -81,7 +81,7 @@ def review(matches: Matches, key: str, *, rows: int = 7) -> None:
             plain(f"Did “{row.typed}” mean…"),
             row.options,
             index=None,
-            format_func=directory.describe,
+            format_func=directory.entities.describe,
             key=box,
             on_change=choose,
             args=(row.typed, box),

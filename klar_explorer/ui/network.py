@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 from pyvis.network import Network
 
-from klar_explorer.picture import KNOWN_COLOUR, PREDICTED_COLOUR, Picture
+from klar_explorer.drawing.diagram import KNOWN_COLOUR, PREDICTED_COLOUR
+from klar_explorer.drawing.picture import Picture
 from klar_explorer.ui.text import plain
 
 _BORDER = 2  # pixels

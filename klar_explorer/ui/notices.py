@@ -3,12 +3,12 @@
 import streamlit as st
 
 from kg_core.device import describe_device
-from klar_explorer.evidence import describe_track_record, popularity_warning
+from klar_explorer.asking.lookup import better_covered
+from klar_explorer.explaining.links import database_url
 from klar_explorer.explorer import Explorer
-from klar_explorer.links import database_url
-from klar_explorer.listing import Listing
-from klar_explorer.lookup import better_covered
-from klar_explorer.ranking import Ranking
+from klar_explorer.ranking.evidence import describe_track_record, popularity_warning
+from klar_explorer.ranking.listing import Listing
+from klar_explorer.ranking.ranking import Ranking
 from klar_explorer.ui.filters import clear_filters
 from klar_explorer.ui.graph_picker import offer_graphs
 from klar_explorer.ui.text import plain, small

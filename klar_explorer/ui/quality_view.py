@@ -5,10 +5,10 @@ import plotly.express as px
 import plotly.graph_objects as go
 import streamlit as st
 
+from klar_explorer.explaining.quality import Quality, verdict_on
+from klar_explorer.exports.glossary import ENRICHMENT_MEANING, MRR_MEANING
 from klar_explorer.exports.tables import file_stem
-from klar_explorer.glossary import ENRICHMENT_MEANING, MRR_MEANING
-from klar_explorer.models import MODEL_NAMES
-from klar_explorer.quality import Quality, verdict_on
+from klar_explorer.models.model import MODEL_NAMES
 from klar_explorer.ui import state
 from klar_explorer.ui.charts import BLUE, GREY, ORANGE, as_label, show_chart, sized
 from klar_explorer.ui.downloads import offer_table

@@ -6,10 +6,10 @@ import streamlit as st
 
 from kg_core.search import MAX_QUERY_LENGTH, Match
 from kg_core.spelling import normalise_one
+from klar_explorer.asking.lookup import find_elsewhere, recommended_graph
+from klar_explorer.asking.questions import Question
 from klar_explorer.explorer import Explorer
-from klar_explorer.lookup import find_elsewhere, recommended_graph
-from klar_explorer.models import MODEL_NAMES, MODEL_SUMMARIES
-from klar_explorer.questions import Question
+from klar_explorer.models.model import MODEL_NAMES, MODEL_SUMMARIES
 from klar_explorer.ui import address, state
 from klar_explorer.ui.graph_picker import offer_graphs
 from klar_explorer.ui.text import plain

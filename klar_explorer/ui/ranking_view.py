@@ -6,11 +6,11 @@ from collections.abc import Collection
 import pandas as pd
 import streamlit as st
 
-from klar_explorer.evidence import counted
+from klar_explorer.drawing.subgraph import listing_picture
 from klar_explorer.explorer import Explorer
-from klar_explorer.listing import Listing
-from klar_explorer.ranking import Ranking
-from klar_explorer.subgraph import listing_picture
+from klar_explorer.ranking.evidence import counted
+from klar_explorer.ranking.listing import Listing
+from klar_explorer.ranking.ranking import Ranking
 from klar_explorer.ui import address, state
 from klar_explorer.ui.network import show_network
 from klar_explorer.ui.tables import show_table

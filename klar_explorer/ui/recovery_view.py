@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from klar_explorer import recovery_job
-from klar_explorer.cases import CaseStudy
 from klar_explorer.exports.tables import file_stem
-from klar_explorer.jobs import Job
+from klar_explorer.jobs import recovery_job
+from klar_explorer.jobs.job import Job
+from klar_explorer.studies.cases import CaseStudy
 from klar_explorer.ui.case_view import show_pairs
 from klar_explorer.ui.downloads import offer_table
 from klar_explorer.ui.job_view import follow

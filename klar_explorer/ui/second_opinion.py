@@ -3,9 +3,9 @@
 import streamlit as st
 
 from kg_core.errors import UserError
-from klar_explorer.explanation import Explanation
+from klar_explorer.explaining.explanation import Explanation
+from klar_explorer.explaining.relating import RELATING_MEANING, relating_track_record
 from klar_explorer.explorer import Explorer
-from klar_explorer.relating import RELATING_MEANING, relating_track_record
 from klar_explorer.ui.tables import show_table
 from klar_explorer.ui.text import as_markdown, plain
 

@@ -4,10 +4,10 @@ import hashlib
 
 import streamlit as st
 
-from klar_explorer.explanation import Explanation
+from klar_explorer.explaining.explanation import Explanation
 from klar_explorer.exports.tables import file_stem
-from klar_explorer.ranking import Ranking
-from klar_explorer.shortlist import MAX_NOTE_LENGTH, Shortlist, key_of
+from klar_explorer.ranking.ranking import Ranking
+from klar_explorer.ranking.shortlist import MAX_NOTE_LENGTH, Shortlist, key_of
 from klar_explorer.ui.downloads import offer_table
 from klar_explorer.ui.tables import table_view
 

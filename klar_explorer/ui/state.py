@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 
 from kg_core.catalogue import revision
+from klar_explorer.asking.questions import Question
 from klar_explorer.explorer import Explorer
-from klar_explorer.questions import Question
-from klar_explorer.ranking import Ranking
+from klar_explorer.ranking.ranking import Ranking
 
 OPEN_GRAPHS = 4
 

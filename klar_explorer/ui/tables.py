@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from klar_explorer.glossary import COLUMNS, filled_columns
-from klar_explorer.links import database_url, pubmed_papers
+from klar_explorer.explaining.links import database_url, pubmed_papers
+from klar_explorer.exports.glossary import COLUMNS, filled_columns
 
 _LINKS = {"candidate_id": database_url, "pubmed": pubmed_papers}
 

@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from kg_core.errors import UserError
-from klar_explorer import training_job
+from klar_explorer.explaining.quality import verdicts
 from klar_explorer.explorer import Explorer
-from klar_explorer.jobs import Job
-from klar_explorer.quality import verdicts
-from klar_explorer.runs import Run
+from klar_explorer.jobs import training_job
+from klar_explorer.jobs.job import Job
+from klar_explorer.training.runs import Run
 from klar_explorer.ui import frame, graph_picker
 from klar_explorer.ui.charts import show_chart
 from klar_explorer.ui.job_view import follow

@@ -3,9 +3,9 @@
 import numpy as np
 import streamlit as st
 
-from klar_explorer.explanation import Explanation
-from klar_explorer.models import MODEL_NAMES
-from klar_explorer.targeting import TARGETING_CAVEAT, targeting_drugs
+from klar_explorer.explaining.explanation import Explanation
+from klar_explorer.models.model import MODEL_NAMES
+from klar_explorer.ranking.targeting import TARGETING_CAVEAT, targeting_drugs
 from klar_explorer.ui.charts import parts_chart, routing_chart, show_chart
 from klar_explorer.ui.text import bullets, plain, small
 

@@ -1,0 +1,1 @@
+"""The small subgraphs that are shown, and their files."""

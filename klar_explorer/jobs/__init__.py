@@ -1,0 +1,1 @@
+"""Long work that a page starts in a process of its own."""

@@ -1,0 +1,1 @@
+"""One query's scores, and the tables of candidates made from them."""
