@@ -8,9 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from kg_core.device import as_index
+from kg_core.kernels import log_mass
 from kg_core.negatives import Batch
-
-_RULED_OUT = -1e4  # finite, so that a query with no true negative has no NaN gradient
 
 
 def answer_scores(batch: Batch, queries: Tensor, answers: Tensor) -> Tensor:
@@ -18,21 +17,21 @@ def answer_scores(batch: Batch, queries: Tensor, answers: Tensor) -> Tensor:
     return (queries.index_select(0, as_index(batch.answer_queries, queries.device)) * answers).sum(dim=1)
 
 
-def rival_scores(batch: Batch, queries: Tensor, negatives: Sequence[Tensor]) -> Iterator[Tensor]:
-    """[query, negative] for each contest, with the training links among them ruled out."""
+def contests_of(
+    batch: Batch, queries: Tensor, negatives: Sequence[Tensor]
+) -> Iterator[tuple[Tensor, Tensor, tuple[Tensor, Tensor]]]:
+    """Each contest's queries and negatives, and the cells among them that are training links."""
     runs = queries.split([contest.queries.stop - contest.queries.start for contest in batch.contests])
     for contest, run, rivals in zip(batch.contests, runs, negatives, strict=True):
-        scores = run @ rivals.T
-        with torch.no_grad():
-            scores[tuple(as_index(index, scores.device) for index in contest.known)] = _RULED_OUT
-        yield scores
+        rows, columns = contest.known
+        yield run, rivals, (as_index(rows, run.device), as_index(columns, run.device))
 
 
 def softmax_losses(batch: Batch, queries: Tensor, answers: Tensor, negatives: Sequence[Tensor]) -> Tensor:
     """[answer]: −log(e^f / (e^f + Σ e^f')) over rivals of the right kind, estimated from the negatives."""
     masses = [
-        scores.logsumexp(dim=1) + math.log(contest.pool_size / scores.shape[1])
-        for contest, scores in zip(batch.contests, rival_scores(batch, queries, negatives), strict=True)
+        log_mass(*own) + math.log(contest.pool_size / len(contest.negatives))
+        for contest, own in zip(batch.contests, contests_of(batch, queries, negatives), strict=True)
     ]
     faced = torch.cat(masses).index_select(0, as_index(batch.answer_queries, queries.device))
     return functional.softplus(faced - answer_scores(batch, queries, answers))

@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
-from torch.nn import functional
 
 from kg_core.arrays import Floats, Ints
 from kg_core.device import CPU, as_index
 from kg_core.edits import Extended
 from kg_core.graph import Graph
+from kg_core.kernels import sum_runs
 from kg_core.metapaths import DAMPING, LIKENESS_POWER, Damping, Metapath, damp
 
 _Built = TypeVar("_Built")
@@ -124,9 +124,7 @@ class PathCounter:
                 for own in (matrix.indices, matrix.indptr, matrix.data)
             ],
         )
-        return functional.embedding_bag(
-            columns, counts, bounds, mode="sum", per_sample_weights=weights, include_last_offset=True
-        )
+        return sum_runs(counts, columns, bounds, weights)
 
     def _remove_returns(self, counts: Tensor, entities: Ints, relations: tuple[int, ...], space: int) -> None:
         """Takes out the walks that pass through the candidate, step away and come back."""

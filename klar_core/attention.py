@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.utils import softmax
 
+from kg_core.kernels import weighted_sums
 from klar_core.neighbourhood import Hop
 
 ATTENTION_SLOPE = 0.2
@@ -28,19 +29,13 @@ class RelationalAttention(nn.Module):
         self.attention = nn.Parameter(torch.randn(relation_count, 2, width) / width**0.5)  # a_r, in halves
 
     def forward(self, states: Tensor, hop: Hop) -> Tensor:
-        sums = functional.embedding_bag(
-            hop.edge_senders,
-            states,
-            hop.group_bounds,
-            mode="sum",
-            per_sample_weights=self.edge_weights(states, hop),
-            include_last_offset=True,
-        )
-        by_relation = zip(sums.split(hop.groups_per_relation), self.relation.unbind(), strict=True)
-        messages = torch.cat([functional.linear(groups, matrix) for groups, matrix in by_relation])
-        own = functional.linear(states.index_select(0, hop.receivers), self.own)
-        own = own * self.self_dropout(own.new_ones(len(own), 1))
-        return own.index_add_(0, hop.group_receivers, messages).tanh()
+        sums = weighted_sums(states, hop.edge_senders, hop.group_bounds, self.edge_weights(states, hop))
+        own = functional.linear(states.index_select(0, hop.receivers), self.own).float()
+        total = own * self.self_dropout(own.new_ones(len(own), 1))
+        by_relation = (own.split(hop.groups_per_relation) for own in (sums, hop.group_receivers))
+        for groups, receivers, matrix in zip(*by_relation, self.relation.unbind(), strict=True):
+            total.index_add_(0, receivers, functional.linear(groups, matrix).float())
+        return total.tanh()
 
     def edge_weights(self, states: Tensor, hop: Hop) -> Tensor:
         """α for each edge."""
@@ -49,6 +44,6 @@ class RelationalAttention(nn.Module):
         columns = 2 * hop.edge_relations
         receiving = halves.index_select(0, hop.edge_receivers * len(directions) + columns)
         sending = halves.index_select(0, hop.edge_senders * len(directions) + columns + 1)
-        logits = functional.leaky_relu(receiving + sending, ATTENTION_SLOPE)
+        logits = functional.leaky_relu(receiving.float() + sending, ATTENTION_SLOPE)
         groups = torch.repeat_interleave(hop.group_bounds.diff(), output_size=len(logits))
         return softmax(logits, groups, num_nodes=len(hop.group_receivers))

@@ -36,7 +36,7 @@ class ExpertDecoder(nn.Module):
         self.own = nn.Parameter(torch.randn(relation_count, experts, width) * 0.1)
 
     def route(self, heads: Tensor, relations: Tensor) -> Routing:
-        logits = self.router(torch.cat([heads, self.relation.index_select(0, relations)], dim=1))
+        logits = self.router(torch.cat([heads, self.relation.index_select(0, relations)], dim=1)).float()
         top, chosen = logits.topk(self.top_k, dim=1)
         return Routing(logits, chosen, top.softmax(dim=1))
 

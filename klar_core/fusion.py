@@ -24,7 +24,7 @@ class Projection(nn.Module):
         self.layers = nn.Sequential(nn.Linear(inputs, width // 2), nn.ReLU(), nn.Linear(width // 2, width))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self.shortcut(inputs) + self.layers(inputs)
+        return self.shortcut(inputs).float() + self.layers(inputs)
 
 
 class GatedFusion(nn.Module):
@@ -37,6 +37,6 @@ class GatedFusion(nn.Module):
         self.gate = nn.Linear(width + text_width, width)
 
     def forward(self, structure: Tensor, text: Tensor) -> Fused:
-        gate = self.gate(torch.cat([structure, text], dim=1)).sigmoid()
+        gate = self.gate(torch.cat([structure, text], dim=1)).float().sigmoid()
         structure, text = self.project_structure(structure), self.project_text(text)
         return Fused(torch.lerp(text, structure, gate), gate, structure, text)

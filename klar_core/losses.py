@@ -30,8 +30,3 @@ def importance_loss(routing: Routing) -> Tensor:
     importance = routing.weights.new_zeros(routing.logits.shape[1])
     importance = importance.index_add(0, routing.chosen.flatten(), routing.weights.flatten())
     return importance.var(correction=0) / importance.mean() ** 2
-
-
-def cubic_penalty(vectors: Tensor) -> Tensor:
-    """Σ |x|³ of each row, for N3 regularisation."""
-    return (vectors.abs() * vectors * vectors).sum(dim=1)

@@ -6,15 +6,15 @@ from typing import TypeVar, cast
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from kg_core.answer_scorer import AnswerScorer
 from kg_core.arrays import Floats, Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
+from kg_core.kernels import cubed_norms, dropout, masked_scores
 from kg_core.memory import BatchLimit
 from kg_core.negatives import Batch, NegativeSampler
-from kg_core.objectives import answer_scores, rival_scores, softmax_losses
+from kg_core.objectives import answer_scores, contests_of, softmax_losses
 from kg_core.training import rate_groups
 from kg_core.vectors import principal_components
 from klar_core import losses
@@ -64,7 +64,7 @@ class Klar(nn.Module):
         for layer, hop in zip(self.layers, hops, strict=True):
             states = layer(states, hop)
         text = self.text.index_select(0, as_index(entities, device))
-        return self.fusion(states, functional.dropout(text, self.settings.text_dropout, self.training))
+        return self.fusion(states, dropout(text, self.settings.text_dropout * self.training))
 
     def loss(self, links: Ints, rng: np.random.Generator) -> Tensor:
         settings, adjacency, device = self.settings, self.graph.adjacency, self.embeddings.device
@@ -75,7 +75,7 @@ class Klar(nn.Module):
         wanted = batch.wanted
         entities, rows = np.unique(np.concatenate(wanted), return_inverse=True)
         fused = self.encode(entities, Sampling(settings.fan_out, hidden, rng))
-        vectors = functional.dropout(fused.vectors, settings.dropout, self.training)
+        vectors = dropout(fused.vectors, settings.dropout * self.training)
         heads, answers, *negatives = vectors.index_select(0, as_index(rows, device)).split(
             [len(w) for w in wanted]
         )
@@ -85,11 +85,9 @@ class Klar(nn.Module):
         mixture = self.decoder.mixture(relations, routing)
         aligned = as_index(rng.permutation(len(entities))[: settings.alignment_batch], device)
         # N3 counts each vector once for every link that it is in.
-        uses = torch.from_numpy(np.bincount(rows[len(heads) :][: len(answers)], minlength=len(entities))).to(
-            heads
-        )
-        asked = torch.from_numpy(np.bincount(batch.answer_queries)).to(heads)
-        cubic = 2 * uses.dot(losses.cubic_penalty(fused.vectors)) + asked.dot(losses.cubic_penalty(mixture))
+        uses = as_index(np.bincount(rows[len(heads) :][: len(answers)], minlength=len(entities)), device)
+        asked = as_index(np.bincount(batch.answer_queries), device)
+        cubic = 2 * (uses * cubed_norms(fused.vectors)).sum() + (asked * cubed_norms(mixture)).sum()
         return (
             self._ranking_loss(batch, heads * mixture, answers, negatives, rng)
             + settings.alignment_weight
@@ -113,7 +111,8 @@ class Klar(nn.Module):
         if settings.loss == "cross-entropy":
             return softmax_losses(batch, queries, answers, negatives).mean()
         drawn = []
-        for scores in rival_scores(batch, queries, negatives):
+        for contest in contests_of(batch, queries, negatives):
+            scores = masked_scores(*contest)
             columns = rng.integers(scores.shape[1], size=(len(scores), settings.margin_negatives // 2))
             drawn.append(scores.gather(1, as_index(columns, device)))
         faced = torch.cat(drawn).index_select(0, as_index(batch.answer_queries, device))

@@ -10,6 +10,7 @@ from torch.nn import functional
 from kg_core.arrays import Floats, Ints
 from kg_core.device import as_index
 from kg_core.graph import Graph
+from kg_core.kernels import cubed_norms
 from kg_core.negatives import NegativeSampler
 from kg_core.objectives import softmax_losses
 from kg_core.training import rate_groups
@@ -61,9 +62,7 @@ class Mucos(nn.Module):
         rows = tokens.answers.index_select(0, as_index(np.concatenate(wanted), queries.device))
         answers, *rivals = rows.split([len(entities) for entities in wanted])
         shares = torch.from_numpy(weights.astype(np.float32)).to(queries.device)
-        sizes = (
-            shares.dot(answers.abs().pow(3).sum(dim=1)) + _QUERY_PENALTY * queries.square().sum(dim=1).mean()
-        )
+        sizes = shares.dot(cubed_norms(answers)) + _QUERY_PENALTY * queries.square().sum(dim=1).mean()
         return shares.dot(softmax_losses(batch, queries, answers, rivals)) + self.settings.penalty * sizes
 
     def _from_either_end(self, links: Ints, rng: np.random.Generator) -> Ints:

@@ -8,13 +8,14 @@ from kg_core.batches import Schedule
 from kg_core.degree import DegreeRanker
 from kg_core.device import choose_device
 from kg_core.errors import UserError
+from kg_core.evaluation import evaluate
 from kg_core.training import fit
 from klar_core.ablations import ABLATIONS
 from klar_core.alignment import measure_alignment
 from klar_explorer import Explorer
 from klar_explorer.training.fitting import embed_walks, fit_klar
 from klar_explorer.training.plan import plan_training
-from klar_explorer.training.trainer import train
+from klar_explorer.training.trainer import fit_model, train
 
 
 @pytest.mark.parametrize("model", ["klar", "mucos", "complex", "paths", "consensus"])
@@ -129,3 +130,19 @@ def test_the_best_device_is_chosen_unless_one_is_named(monkeypatch, cuda, mps, e
     assert (choose_device().type, choose_device("cpu").type) == (expected, "cpu")
     with pytest.raises(UserError, match="'tpu' is not available"):
         choose_device("tpu")
+
+
+@pytest.mark.parametrize("model", ["klar", "mucos", "complex"])
+def test_each_model_learns_in_mixed_precision_too(toy_plan, monkeypatch, model):
+    """As on a GPU, but by the CPU's own 16-bit products."""
+    used = set()
+
+    def on_the_cpu(device, dtype):
+        used.add(dtype)
+        return torch.autocast("cpu", dtype=dtype)
+
+    for module in ("kg_core.training", "mucos_core.ranker"):
+        monkeypatch.setattr(f"{module}.mixed_precision", on_the_cpu)
+    ranker = fit_model(model, toy_plan, {})[1].ranker
+    mrr, popularity = (evaluate(own, toy_plan.graph)["mrr"] for own in (ranker, DegreeRanker()))
+    assert mrr > 2.5 * popularity and torch.bfloat16 in used
