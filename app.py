@@ -13,6 +13,7 @@ st.html(
     """<style>
     .stMainBlockContainer { padding: 3.5rem 2.5rem 3rem; }
     [data-testid=stElementToolbarButton]:has([aria-label^="Download as CSV"]) { display: none; }
+    :has(> .st-key-preload) { display: none; }
     </style>"""
 )
 page = frame.navigation()

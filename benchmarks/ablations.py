@@ -1,6 +1,6 @@
 """The KLaR paper's table 3: train KLaR with one part changed at a time, and test each.
 
-Usage: python benchmarks/ablations.py GRAPH [--steps N] [--seeds N] [--help]
+Usage: python -m benchmarks.ablations GRAPH [--steps N] [--seeds N] [--help]
 """
 
 from dataclasses import replace

@@ -1,6 +1,6 @@
 """Train and test the models on a graph, over several seeds or splits.
 
-Usage: python benchmarks/accuracy.py GRAPH [--seeds N | --splits N] [--help]
+Usage: python -m benchmarks.accuracy GRAPH [--seeds N | --splits N] [--help]
 """
 
 from dataclasses import replace

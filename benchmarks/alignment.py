@@ -1,6 +1,6 @@
 """The KLaR paper's figure 2: does an entity's structure find its own text, and a shuffled text as well?
 
-Usage: python benchmarks/alignment.py GRAPH [--steps N] [--plot FILE.html] [--help]
+Usage: python -m benchmarks.alignment GRAPH [--steps N] [--plot FILE.html] [--help]
 """
 
 from pathlib import Path

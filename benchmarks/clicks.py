@@ -1,23 +1,28 @@
-"""Time clicks in Chromium on hetionet, from the press until the page has been drawn again.
+"""Time the app in Chromium: from `streamlit run` to the first table, and each kind of click.
 
-Start the app first. Usage: python benchmarks/clicks.py [--address URL]
+A click is timed from the press until the page has been drawn again. Usage: python -m benchmarks.clicks GRAPH
 """
 
 import shutil
+import subprocess
+import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from statistics import median
 
+import numpy as np
 import typer
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.serving import draw_queries
+from kg_core.locations import BUNDLE
+from klar_explorer import Explorer
 from klar_explorer.terminal import print_table
 
-# The first is the graph's largest hub.
-DISEASES = ("breast cancer", "Parkinson's disease", "asthma", "psoriasis", "epilepsy syndrome")
-GENES = ("TP53 BRCA1 ESR1", "SNCA LRRK2 PINK1", "IL13 IL4 TSLP", "IL23R IL17A TNF", "SCN1A KCNQ2 GABRA1")
+_STARTS, _MOST_LISTED = 3, 137
 # Notes each press, and the first frame that is drawn after each run of the script.
 _WATCH = """() => {
     const app = document.querySelector("[data-testid=stApp]");
@@ -50,23 +55,61 @@ class Timer:
     def click(self, label: str, text: str) -> None:
         self(label, self.page.get_by_text(text, exact=True).locator("visible=true").first.click)
 
+    def ask(self, question: str) -> None:
+        if (menu := self.page.get_by_role("combobox", name="Question")).count():
+            menu.click()
+        self.click("Change the question", question)
+
     def tick(self, label: str, row: int) -> None:
         table = self.page.get_by_test_id("stDataFrame").locator("visible=true").first
         self(label, partial(table.click, position={"x": 16, "y": 35 * row + 53}))
 
 
-def main(address: str = "http://127.0.0.1:8501") -> None:
-    with sync_playwright() as playwright:
+@contextmanager
+def first_table(page: Page, graph: str, port: int) -> Iterator[float]:
+    """Starts a server, and gives the seconds until the page shows a table."""
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "app.py",
+        f"--server.port={port}",
+        "--server.headless=true",
+    ]
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=BUNDLE, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout is not None
+            next(line for line in server.stdout if "URL" in line)
+            page.goto(f"http://127.0.0.1:{port}/?graph={graph}")
+            page.get_by_test_id("stDataFrame").first.wait_for(timeout=120_000)
+            yield time.perf_counter() - start
+        finally:
+            server.kill()
+
+
+def main(graph: str, port: int = 8597) -> None:
+    explorer, starts = Explorer.open(graph), []
+    queries, menu = draw_queries(explorer, 4), explorer.questions.menu("disease")
+    diseases = np.flatnonzero(explorer.graph.entities.of_kind("disease"))[:_MOST_LISTED].tolist()
+    names = "\n".join(explorer.directory.handles(diseases))
+    del explorer
+    with sync_playwright() as playwright, ExitStack() as serving:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        page.goto(f"{address}/?graph=hetionet")
-        page.get_by_text("Source of").wait_for(timeout=120_000)
+        for _ in range(_STARTS):
+            serving.close()
+            page = serving.enter_context(browser.new_page(viewport={"width": 1280, "height": 900}))
+            starts.append(serving.enter_context(first_table(page, graph, port)))
+        page.get_by_text("Source of").wait_for()
+        page.wait_for_timeout(2000)  # a glance at it
         page.evaluate(_WATCH)
         timed = Timer(page)
-        for disease, genes in zip(DISEASES, GENES, strict=True):
-            timed.enter("Search for a disease", "Disease, drug or gene", disease)
-            timed.click("Ask for drugs", "Which drugs may treat it?")
-            timed.click("Ask for genes again", "Which genes may be associated with it?")
+        timed.seconds["From streamlit run to the first table"] = starts
+        for query in queries:
+            timed.enter("Search for a disease", "Disease, drug or gene", query.disease)
+            for question in [*menu][1::-1]:
+                timed.ask(question)
             timed.tick("Pick a row", 3)
             timed.click("Open Explain a link", "Explain a link")
             timed.tick("Tick a path", 6)
@@ -76,14 +119,15 @@ def main(address: str = "http://127.0.0.1:8501") -> None:
             timed.click("Open another tab", "This query")
             timed.click("Open Case studies", "Case studies")
             timed.click("Open Model quality", "Model quality")
+            timed.click("Open Your graph", "Your graph")
             timed.click("Open Lists", "Lists")
             timed.click("Open another tab", "Describe a new disease or drug")
-            timed.enter("Describe a disease", "What it is linked to", genes, "Control+Enter")
+            timed.enter("Describe a disease", "What it is linked to", "\n".join(query.genes), "Control+Enter")
             timed.click("Open another tab", "Rank a list")
             timed.click("Open Explore", "Explore")
         timed.click("Open Lists", "Lists")
-        timed.click("Match all 137 diseases", "Take all 137 diseases of this graph")
-        timed.click("Rank their top 100 genes", "Rank for 137 diseases")
+        timed.enter(f"Match {len(diseases)} diseases", "Your diseases", names, "Control+Enter")
+        timed.click("Rank their top 100 genes", f"Rank for {len(diseases)} diseases")
         page.get_by_test_id("stPopoverButton").filter(has_text="Export").click()
         for name in ("CSV", "Excel"):
             start = time.perf_counter()

@@ -1,6 +1,6 @@
 """Describe diseases that were left out of the graph altogether, and rank the genes that were not given.
 
-Usage: python benchmarks/described.py GRAPH [--share S] [--diseases N] [--help]
+Usage: python -m benchmarks.described GRAPH [--share S] [--diseases N] [--help]
 """
 
 from dataclasses import replace

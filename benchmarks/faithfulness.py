@@ -1,6 +1,6 @@
 """Does removing the paths listed first lower a score more than removing as many others of the pair's paths?
 
-Usage: python benchmarks/faithfulness.py GRAPH [--kind K] [--pairs N] [--help]
+Usage: python -m benchmarks.faithfulness GRAPH [--kind K] [--pairs N] [--help]
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
 """The first steps of MuCoS at the paper's settings, to show that it learns and how long it would take.
 
-Usage: python benchmarks/paper_preset.py GRAPH [--steps N] [--help]
+Usage: python -m benchmarks.paper_preset GRAPH [--steps N] [--help]
 """
 
 import time

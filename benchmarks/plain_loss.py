@@ -1,6 +1,6 @@
 """MuCoS trained with the paper's plain cross-entropy, in which a query's other answers count as wrong.
 
-Usage: python benchmarks/plain_loss.py GRAPH
+Usage: python -m benchmarks.plain_loss GRAPH
 """
 
 from dataclasses import replace

@@ -1,6 +1,6 @@
 """What MuCoS's sampling saves over whole contexts (CAB-KGC), in building them and in training.
 
-Usage: python benchmarks/sampling.py GRAPH [--preset P] [--steps N] [--help]
+Usage: python -m benchmarks.sampling GRAPH [--preset P] [--steps N] [--help]
 """
 
 import time

@@ -3,7 +3,8 @@
 Training is cut short, since its memory does not grow with its steps: `--steps` for each neural model, and a
 text encoder with MiniLM's tokenizer and width but none of its layers.
 
-Usage: python benchmarks/scale.py [--edges N] [--nodes N] [--steps N] [--help]
+Usage: python -m benchmarks.scale [--edges N] [--nodes N] [--steps N] [--keep FOLDER]
+With KLAR_HOME set to the kept folder, the other benchmarks can be run on the graph `generated`.
 """
 
 import os
@@ -112,9 +113,9 @@ def measured(work: Callable[..., str], *arguments: object) -> str:
     return f"{work.__name__}: {time.perf_counter() - start:.0f} s, peak {peak:.1f} GB. {outcome}"
 
 
-def main(edges: int = 20_000_000, nodes: int = 500_000, steps: int = 10) -> None:
+def main(edges: int = 20_000_000, nodes: int = 500_000, steps: int = 10, keep: Path | None = None) -> None:
     with tempfile.TemporaryDirectory() as name:
-        os.environ["KLAR_HOME"], folder = name, Path(name)
+        os.environ["KLAR_HOME"], folder = str(keep or name), Path(name)
         stages: list[tuple[Any, ...]] = [
             (generate, folder, edges, nodes),
             (import_graph, folder),

@@ -2,7 +2,7 @@
 
 Half of each one's links are given as context, and the rest are ranked from its end, filtered.
 
-Usage: python benchmarks/unseen.py GRAPH [--share S] [--steps N] [--help]
+Usage: python -m benchmarks.unseen GRAPH [--share S] [--steps N] [--help]
 """
 
 from dataclasses import replace

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from kg_core.arrays import Bools, Ints, among_sorted, expand, sorted_distinct
+from kg_core.arrays import Bools, Ints, among_sorted, expand
 
 
 class Adjacency:
@@ -14,12 +15,16 @@ class Adjacency:
     def __init__(self, triples: Ints, *, entity_count: int, relation_count: int) -> None:
         self.entity_count = entity_count
         self.relation_count = relation_count
-        keys = sorted_distinct(self._encode(triples))
-        groups = keys // entity_count
-        counts = np.bincount(groups, minlength=entity_count * relation_count).astype(np.int32)
-        groups *= entity_count
-        self.targets = np.subtract(keys, groups, out=groups).astype(np.int32)
-        self.counts = counts.reshape(entity_count, relation_count)  # [entity, directed relation]
+        sources, relations, targets = triples.astype(np.int32, copy=False).T
+        # A counting sort by (source, relation), which also merges repeats.
+        cells = sparse.csr_array(
+            (np.ones(len(triples), dtype=bool), (sources * relation_count + relations, targets)),
+            shape=(entity_count * relation_count, entity_count),
+        )
+        self.targets: Ints = cells.indices
+        self.counts = np.diff(cells.indptr).reshape(
+            entity_count, relation_count
+        )  # [entity, directed relation]
 
     def with_entity(self, triples: Ints) -> "Adjacency":
         """With one more entity, in the last row, and these distinct rows to and from it."""
@@ -61,8 +66,9 @@ class Adjacency:
 
     def answers(self, entities: Ints, relations: Ints | int) -> tuple[Ints, Ints]:
         """Every known answer to a batch of queries, as (index of the query, answer)."""
-        rows, offsets = expand(self.counts[entities, relations])
-        return rows, self.targets[self.starts[entities, relations][rows] + offsets]
+        counts = self.counts[entities, relations]
+        rows, offsets = expand(counts)
+        return rows, self.targets.take(self.starts[entities, relations].repeat(counts) + offsets)
 
     def answers_under(self, entities: Ints, relations: Sequence[int]) -> tuple[Ints, Ints, Ints]:
         """As `neighbours`, in these relations only."""

@@ -1,5 +1,7 @@
 """The last step of every model that has a vector for each entity."""
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -24,6 +26,8 @@ class AnswerScorer:
     def scores(self, queries: Tensor, relations: Ints) -> Tensor:
         """[query, entity]. Always in 32 bits, since 16 would tie candidates that are not equal."""
         scores = self._penalty.index_select(0, as_index(relations, queries.device))
-        span = slice(self._firsts[relations].min(), self._ends[relations].max())
-        scores[:, span].addmm_(queries.float(), self.vectors[span].T)
+        changes = np.flatnonzero(np.diff(relations, prepend=-1, append=-1)).tolist()
+        for start, stop in pairwise(changes):
+            span = slice(self._firsts[relations[start]], self._ends[relations[start]])
+            scores[start:stop, span].addmm_(queries[start:stop].float(), self.vectors[span].T)
         return scores

@@ -13,7 +13,7 @@ Bools = NDArray[np.bool_]
 def expand(counts: Ints) -> tuple[Ints, Ints]:
     """Row and offset of each item in rows of these lengths: [2, 0, 1] gives [0, 0, 2] and [0, 1, 0]."""
     rows = np.repeat(np.arange(len(counts)), counts)
-    return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+    return rows, np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
 def sorted_distinct(values: Ints) -> Ints:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import torch
-from scipy.optimize import isotonic_regression
 from torch import Tensor
 
 from kg_core.archive import Arrays, with_prefix
@@ -54,7 +54,7 @@ def fit_curve(lineups: Lineups) -> Curve | None:
     bins = np.digitize(answers, edges)
     hits = np.bincount(bins)
     totals = hits + np.bincount(np.digitize(rivals.ravel(), edges), weights.ravel(), minlength=len(hits))
-    rates = isotonic_regression(hits / totals, weights=totals).x
+    rates = scipy.optimize.isotonic_regression(hits / totals, weights=totals).x
     centres = np.array([np.median(answers[bins == number]) for number in range(len(hits))])
     return Curve(centres, rates / (hits.sum() / totals.sum()))
 

@@ -1,5 +1,6 @@
 """Turns the ranks of held-out links into metrics: overall, by relation and question, and in hard slices."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -106,10 +107,20 @@ def summarise(ranks: Floats, askers: Ints) -> Metrics:
     blocks = np.unique(askers, return_inverse=True)[1] % _MAX_BLOCKS
     sizes = np.bincount(blocks)
     totals = np.array([np.bincount(blocks, weights=values) for values in measures])
-    drawn = np.random.default_rng(0).integers(len(sizes), size=(_RESAMPLES, len(sizes)))
-    bounds = np.percentile(totals[:, drawn].sum(axis=2) / sizes[drawn].sum(axis=1), [2.5, 97.5], axis=1)
+    drawn = _times_drawn(len(sizes))
+    bounds = np.percentile(
+        np.einsum("mb,rb->mr", totals, drawn) / np.einsum("b,rb->r", sizes, drawn), [2.5, 97.5], axis=1
+    )
     means = dict(zip(names, (totals.sum(axis=1) / len(ranks)).tolist(), strict=True))
     return means | {"queries": len(ranks), "intervals": dict(zip(names, bounds.T.tolist(), strict=True))}
+
+
+@lru_cache(maxsize=32)
+def _times_drawn(blocks: int) -> Floats:
+    """[resample, block]."""
+    drawn = np.random.default_rng(0).integers(blocks, size=(_RESAMPLES, blocks))
+    cells = drawn + blocks * np.arange(_RESAMPLES)[:, None]
+    return np.bincount(cells.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
 
 
 def slices_of(metrics: Metrics) -> dict[str, Metrics]:

@@ -1,8 +1,8 @@
 """Listwise softmax regression."""
 
 import numpy as np
+import scipy
 import torch
-from scipy.optimize import minimize
 from torch import Tensor
 from torch.nn import functional
 
@@ -37,5 +37,5 @@ def fit_weights(lineups: Lineups, *, prior: Tensor, stiffness: float) -> Tensor:
 
     options = {"maxiter": _ITERATIONS, "ftol": 1e-6}
     return torch.tensor(
-        minimize(objective, prior.numpy(), jac=True, method="L-BFGS-B", options=options).x
+        scipy.optimize.minimize(objective, prior.numpy(), jac=True, method="L-BFGS-B", options=options).x
     ).float()

@@ -9,7 +9,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from kg_core.arrays import Floats, Ints
+from kg_core.arrays import Floats, Ints, expand
 from kg_core.device import CPU, as_index
 from kg_core.edits import Extended
 from kg_core.graph import Graph
@@ -88,9 +88,8 @@ class PathCounter:
                     )
                     counts = self._onward(before, step, damping, spaces[depth - 1], spaces[depth])
                     places = self._places[spaces[depth], entities]
-                    counts[self._cells(places[places >= 0], np.flatnonzero(places >= 0))] = (
-                        0  # back at the start
-                    )
+                    if len(returned := np.flatnonzero(places >= 0)):  # back at the start
+                        counts[self._cells(places[returned], returned)] = 0
                 if depth == 2 and not metapath.look_alike:
                     self._remove_returns(counts, entities, relations, spaces[2])
                 stack.append((key, counts))
@@ -98,12 +97,20 @@ class PathCounter:
             yield stack.pop()[1]
 
     def _first_step(self, entities: Ints, relation: int, damping: Damping, space: int) -> Tensor:
-        steps = self._steps(relation, damping)[entities].tocoo()
-        places = self._places[space, steps.col]
+        columns, reached, weights = self._leaving(entities, relation, damping, space)
         counts = torch.zeros(len(self._spaces[space]), len(entities), device=self.device)
-        inside = places >= 0
-        counts[self._cells(places[inside], steps.row[inside])] = self._values(steps.data[inside])
+        counts[self._cells(self._places[space, reached], columns)] = self._values(weights)
         return counts
+
+    def _leaving(
+        self, entities: Ints, relation: int, damping: Damping, space: int
+    ) -> tuple[Ints, Ints, Floats]:
+        """Their steps into the space, as (index of the entity, target, weight)."""
+        steps = self._steps(relation, damping)
+        columns, offsets = expand(steps.indptr[entities + 1] - steps.indptr[entities])
+        positions = steps.indptr[entities][columns] + offsets
+        inside = self._places[space, steps.indices[positions]] >= 0
+        return columns[inside], steps.indices[positions[inside]], steps.data[positions[inside]]
 
     def _onward(self, counts: Tensor, relation: int, damping: Damping, origin: int, space: int) -> Tensor:
         def build() -> sparse.csr_array:
@@ -111,9 +118,10 @@ class PathCounter:
             return arriving[self._spaces[space]][:, self._spaces[origin]]
 
         matrix = self._cached((relation,), (damping, origin, space), build)
-        if not matrix.nnz:
+        alone = counts.shape[1] == 1 and counts.is_cpu
+        if not matrix.nnz or (alone and not counts.numpy().any()):
             return counts.new_zeros(matrix.shape[0], counts.shape[1])
-        if counts.shape[1] == 1 and self.device == CPU:
+        if alone:
             return torch.from_numpy(matrix @ counts.numpy())
         # The same product, but threaded and vectorised across the batch.
         columns, bounds, weights = self._cached(
@@ -134,17 +142,17 @@ class PathCounter:
             loops = self._steps(second).multiply(self._steps(self._reverse[third])).tocsr()
             return loops, loops.sum(axis=1, dtype=np.float64)
 
-        steps = self._steps(first)[entities].tocoo()
-        inside = self._places[space, steps.col] >= 0
-        if not inside.any():
+        columns, through, weights = self._leaving(entities, first, DAMPING, space)
+        if not len(columns):
             return
         loops, totals = self._cached((second, third), "loops", build)
-        columns, through = steps.row[inside], steps.col[inside]
+        if not loops.nnz:
+            return
         # A loop by way of the start was never counted.
-        returns = steps.data[inside] * (totals[through] - loops[through, entities[columns]])
+        returns = weights * (totals[through] - loops[through, entities[columns]])
         cells = self._cells(self._places[space, through], columns)
         left = counts[cells] - self._values(returns)
-        counts[cells] = left.where(left > self._values(_ROUNDING * steps.data[inside] * totals[through]), 0)
+        counts[cells] = left.where(left > self._values(_ROUNDING * weights * totals[through]), 0)
 
     def _cells(self, rows: Ints, columns: Ints) -> tuple[Tensor, Tensor]:
         return as_index(rows, self.device), as_index(columns, self.device)
@@ -158,13 +166,13 @@ class PathCounter:
         def build() -> sparse.csr_array:
             everyone = np.arange(self._adjacency.entity_count)
             sources, targets = self._adjacency.answers(everyone, relation)
-            hidden = self._hidden[self._hidden[:, 1] == relation].astype(np.int64)
-            kept = ~np.isin(sources * self._size + targets, hidden[:, 0] * self._size + hidden[:, 2])
-            sources, targets = sources[kept].astype(np.int32), targets[kept]
-            weights = damp(np.bincount(sources)[sources], np.bincount(targets)[targets], damping)
-            return sparse.csr_array(
-                (weights * (sources != targets), (sources, targets)), shape=(self._size,) * 2
-            )
+            if len(hidden := self._hidden[self._hidden[:, 1] == relation].astype(np.int64)):
+                kept = ~np.isin(sources * self._size + targets, hidden[:, 0] * self._size + hidden[:, 2])
+                sources, targets = sources[kept], targets[kept]
+            leaving, arriving = (np.bincount(ends, minlength=self._size) for ends in (sources, targets))
+            weights = damp(leaving.repeat(leaving), arriving.take(targets), damping) * (sources != targets)
+            bounds = np.append(0, leaving.cumsum()).astype(np.int32)
+            return sparse.csr_array((weights, targets, bounds), shape=(self._size,) * 2)
 
         return self._cached((relation,), damping, build)
 

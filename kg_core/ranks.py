@@ -10,7 +10,7 @@ from kg_core.memory import BatchLimit
 from kg_core.progress import Progress, silent
 from kg_core.ranker import Ranker
 
-_SCORES_PER_BATCH = 2**22
+_SCORES_PER_BATCH = 2**21
 
 
 @torch.no_grad()

@@ -1,5 +1,7 @@
 """The form in which names are compared."""
 
+from functools import lru_cache
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,5 +22,6 @@ def normalise(texts: list[str]) -> pa.Array:
     return pc.utf8_trim_whitespace(pc.replace_substring_regex(terms, r"[^\pL\pN]+", " "))
 
 
+@lru_cache(maxsize=256)  # each call compiles the patterns again, which takes milliseconds
 def normalise_one(text: str) -> str:
     return str(normalise([text])[0].as_py())

@@ -25,6 +25,7 @@ from klar_explorer.install import fetch_graph
 from klar_explorer.models.measuring import measure
 from klar_explorer.models.store import ModelStore
 from klar_explorer.ranking.batch import list_table, shared_table
+from klar_explorer.ranking.columns import candidate_table
 from klar_explorer.ranking.ranking import Ranking
 from klar_explorer.ranking.shortlist import Shortlist
 from klar_explorer.studies.cases import CaseStudy, Module, paper_module
@@ -77,11 +78,13 @@ class Explorer(Workbench):
         among: Names | None = None,
         targeted: bool = False,
         max_degree: int | None = None,
+        explained: bool = True,
         **asking: Unpack[Asking],
     ) -> pd.DataFrame:
         """The `top` candidates for an entity, or for each of several; `top=None` ranks them all.
 
-        See `rank` for the question's options and `listing` for the filters.
+        See `rank` for the question's options and `listing` for the filters. `explained=False` is faster,
+        and leaves out the columns after `checkpoint`, with their cautions.
         """
         listings = [
             self.listing(text, top=top, among=among, targeted=targeted, max_degree=max_degree, **asking)
@@ -91,7 +94,8 @@ class Explorer(Workbench):
             raise UserError("Give at least one name or id.")
         for omission in dict.fromkeys(own for listing in listings for own in listing.omissions):
             warnings.warn(omission, stacklevel=2)
-        return pd.concat([listing.table for listing in listings], ignore_index=True)
+        tables = [candidate_table(own.ranking, own.candidates, explained=explained) for own in listings]
+        return pd.concat(tables, ignore_index=True) if len(tables) > 1 else tables[0]
 
     def listing(
         self,

@@ -23,7 +23,7 @@ if other is None:
 with relation_column:
     question = query_picker.pick_relation(explorer, entity, other)
 ranking = state.shared_ranking(explorer, entity, question, visit.model) if question else None
-explanation = explorer.explain_rows(entity, other, ranking, through)
+explanation = state.shared_explanation(explorer, entity, other, ranking, through)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader(plain(f"{names[entity]} and {names[other]}"), anchor=False, width="content")

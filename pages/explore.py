@@ -3,6 +3,7 @@
 import streamlit as st
 
 from klar_explorer.ui import (
+    charts,
     downloads,
     filters,
     frame,
@@ -45,7 +46,7 @@ with picture_column:
 
 if selected is not None:
     st.session_state[state.LAST_SELECTED] = visit.graph_name, entity, selected
-    explanation = explorer.explain_rows(entity, selected, ranking)
+    explanation = state.shared_explanation(explorer, entity, selected, ranking)
     with st.container(horizontal=True, vertical_alignment="center"):
         why.show_heading(explanation)
         shortlist_view.offer_star(explorer.shortlist, explanation)
@@ -53,3 +54,4 @@ if selected is not None:
     why.show_explanation(explanation)
 shortlist_view.show_shortlist(explorer.shortlist, visit.graph_name)
 ranking_view.show_known_answers(ranking)
+charts.preload()

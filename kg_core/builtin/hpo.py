@@ -6,8 +6,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import pandas as pd
+import scipy
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from kg_core.tables import lists_by, read_table
 
@@ -59,7 +59,7 @@ def merge_twins(annotations: pd.DataFrame) -> pd.DataFrame:
     spellings, _ = pd.factorize(names["disease_name"].str.lower().str.replace(r"[\s,-]+", " ", regex=True))
     size = len(names)
     shared = coo_array(([True] * size, (entries, size + spellings)), shape=(2 * size, 2 * size))
-    twins = names.groupby(connected_components(shared, directed=False)[1][entries])
+    twins = names.groupby(scipy.sparse.csgraph.connected_components(shared, directed=False)[1][entries])
     names["id"] = twins["database_id"].transform("first")
     nodes = names.drop_duplicates("id")[["id", "disease_name"]].rename(columns={"disease_name": "name"})
     return nodes.assign(

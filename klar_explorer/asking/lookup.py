@@ -16,10 +16,11 @@ from kg_core.errors import UserError
 from kg_core.graph import MAIN_KINDS, Entities
 from kg_core.locations import home
 from kg_core.own_graphs import own_path
-from kg_core.search import MAX_QUERY_LENGTH, NameIndex
+from kg_core.search import MAX_QUERY_LENGTH, Match, NameIndex
 from kg_core.spelling import normalise_one
 from klar_explorer.asking.questions import ENOUGH_LINKS
 
+_MATCHES_OFFERED = 6
 _LARGEST_SEARCHED = 60_000_000  # bytes: a typo should not wait for a huge graph to load
 
 
@@ -36,6 +37,7 @@ class Directory:
 
     def __init__(self, graph_name: str, entities: Entities) -> None:
         self.graph_name, self.entities = graph_name, entities
+        self.offers = lru_cache(maxsize=64)(self._offers)  # a page asks again at every click
 
     @cached_property
     def index(self) -> NameIndex:
@@ -90,6 +92,11 @@ class Directory:
         ):
             message += f" The nearest names here are:{self._listed([match.entity for match in near])}"
         raise UserError(message)
+
+    def _offers(self, text: str, only_main: bool) -> list[Match]:
+        return self.index.suggest(
+            text, limit=_MATCHES_OFFERED, among=self.main_entities if only_main else None
+        )
 
     def _listed(self, entities: list[int]) -> str:
         return "".join(f"\n  {self.entities.describe(entity)}" for entity in entities)

@@ -1,5 +1,7 @@
 """The `klar` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -38,6 +40,9 @@ for _commands in (
 
 
 def main() -> None:
+    # Importing PyTorch makes a million objects, which the collector would go over again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         cli(prog_name="klar")
     except (UserError, OSError) as error:  # an OSError names its file: a missing folder, a full disk

@@ -5,7 +5,6 @@ from pathlib import Path
 from kg_core.locations import suffix_of
 from klar_explorer.drawing.picture import PICTURE_FORMATS
 from klar_explorer.drawing.subgraph import listing_picture
-from klar_explorer.exports.report import to_html
 from klar_explorer.exports.tables import TABLE_FORMATS, render_table
 from klar_explorer.ranking.listing import Listing
 
@@ -20,6 +19,8 @@ class SavableListing(Listing):
 
 def render_listing(listing: Listing, suffix: str, selected: int | None = None) -> bytes:
     if suffix == "html":
+        from klar_explorer.exports.report import to_html  # Jinja is slow to import
+
         return to_html(listing, listing_picture(listing, selected).render("svg")).encode()
     if suffix in PICTURE_FORMATS:
         return listing_picture(listing, selected).render(suffix)

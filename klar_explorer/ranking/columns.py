@@ -12,33 +12,38 @@ from klar_explorer.ranking.targeting import targeting_drugs
 SCORE_DECIMALS = 4
 
 
-def candidate_table(ranking: Standings, candidates: Ints) -> pd.DataFrame:
+def candidate_table(ranking: Standings, candidates: Ints, *, explained: bool = True) -> pd.DataFrame:
+    """Unless `explained`, it has only the columns that every table has."""
     graph, entities, rows = ranking.graph, ranking.graph.entities, candidates.tolist()
-    links, cautions = _known_links(ranking, candidates), _cautions(ranking, candidates)
-    paths = ranking.breakdown.best_paths(candidates)
-    return pd.DataFrame(
-        {
-            "rank": ranking.ranks[candidates],
-            "query_id": entities.ids[ranking.entity],
-            "query_name": entities.names[ranking.entity],
-            "relation": ranking.relation_codes,
-            "candidate_id": [entities.ids[row] for row in rows],
-            "candidate_name": [entities.names[row] for row in rows],
-            "candidate_kind": [entities.kinds[row] for row in rows],
-            "score": ranking.scores[candidates].round(SCORE_DECIMALS),
-            "known_links": links,
-            "graph": graph.name,
-            "model": ranking.model.name,
-            "checkpoint": ranking.model.checkpoint,
-            "caution": ["; ".join(filter(None, [entities.notes[row], cautions.get(row)])) for row in rows],
-            "query_evidence": str(ranking.evidence),
-            **_meanings(ranking, candidates),
-            "best_path": [paths[row].sentence(graph, details=True) if row in paths else "" for row in rows],
-            **ranking.opinions(candidates),
-            "degree": graph.adjacency.degrees[candidates],
-            "targeted_by": targeting_drugs(graph, candidates),
-        }
-    )
+    columns = {
+        "rank": ranking.ranks[candidates],
+        "query_id": entities.ids[ranking.entity],
+        "query_name": entities.names[ranking.entity],
+        "relation": ranking.relation_codes,
+        "candidate_id": [entities.ids[row] for row in rows],
+        "candidate_name": [entities.names[row] for row in rows],
+        "candidate_kind": [entities.kinds[row] for row in rows],
+        "score": ranking.scores[candidates].round(SCORE_DECIMALS),
+        "known_links": _known_links(ranking, candidates),
+        "graph": graph.name,
+        "model": ranking.model.name,
+        "checkpoint": ranking.model.checkpoint,
+    }
+    return pd.DataFrame(columns | _explanations(ranking, candidates) if explained else columns)
+
+
+def _explanations(ranking: Standings, candidates: Ints) -> dict[str, object]:
+    graph, rows = ranking.graph, candidates.tolist()
+    cautions, paths = _cautions(ranking, candidates), ranking.breakdown.best_paths(candidates)
+    return {
+        "caution": ["; ".join(filter(None, [graph.entities.notes[row], cautions.get(row)])) for row in rows],
+        "query_evidence": str(ranking.evidence),
+        **_meanings(ranking, candidates),
+        "best_path": [paths[row].sentence(graph, details=True) if row in paths else "" for row in rows],
+        **ranking.opinions(candidates),
+        "degree": graph.adjacency.degrees[candidates],
+        "targeted_by": targeting_drugs(graph, candidates),
+    }
 
 
 def _known_links(ranking: Standings, candidates: Ints) -> list[str]:

@@ -1,5 +1,7 @@
 """Candidates for a disease or drug that is not in the graph."""
 
+import gc
+
 import numpy as np
 import streamlit as st
 
@@ -101,4 +103,5 @@ def _described(
     kind: str,
     name: str,
 ) -> Described:
+    gc.collect()  # or the copies that have made room would linger
     return _explorer.describe(_matches, kind=kind, name=name)

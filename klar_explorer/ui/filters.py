@@ -30,7 +30,7 @@ def pick_listing(explorer: Explorer, entity: int, question: Question, model: str
     with st.popover("Filter", icon=":material/filter_list:"):
         chosen = _pick_filters(explorer, question)
     ranking = state.shared_ranking(explorer, entity, question, model, chosen.hide, order)
-    return Listing(ranking, chosen.top, chosen.among, chosen.targeted, chosen.max_degree)
+    return state.shared_listing(ranking, chosen.top, chosen.among, chosen.targeted, chosen.max_degree)
 
 
 def clear_filters() -> None:

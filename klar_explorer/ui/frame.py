@@ -4,6 +4,7 @@ import gc
 from dataclasses import dataclass
 
 import streamlit as st
+import torch
 from streamlit.navigation.page import StreamlitPage
 
 from kg_core.locations import BUNDLE
@@ -24,8 +25,9 @@ _PAGES = {
 _WITHOUT_A_QUERY = ("cases", "lists", "quality", "graph")
 _VISIT = "visit"
 
-# Streamlit collects garbage after every click. This spares it the libraries' million objects.
-gc.freeze()
+gc.freeze()  # the collector need not go over the libraries' million objects again
+# A click's products are small, and would wait for a thread whose core the browser has taken.
+torch.set_num_threads(max(1, torch.get_num_threads() - 1))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Uploading edge tables, reading the report on them, and storing the graph."""
 
+import gc
 from typing import Any
 
 import pandas as pd
@@ -57,6 +58,7 @@ def show_import() -> None:
         hints, skip_bad = _pick_hints()
     request = (uploads, base, hints, skip_bad)
     if st.session_state.get(_DRAFT, [None])[0] != request:
+        gc.collect()  # or the graphs of earlier uploads would linger
         st.session_state[_DRAFT] = request, _read(files, hints, base, skip_bad)
     if isinstance(draft := st.session_state[_DRAFT][1], UserError):
         with problem:

@@ -1,5 +1,17 @@
 // Draws the nodes and edges that pyvis prepared. Names arrive as data and are only ever drawn as text.
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function (component) {
+  const draw = () => drawNetwork(component);
+  if (window.vis) draw();
+  else addEventListener("vis-loaded", draw, { once: true });
+  return () => {
+    removeEventListener("vis-loaded", draw);
+    const canvas = component.parentElement.querySelector(".canvas");
+    canvas?.network?.destroy();
+    if (canvas) canvas.network = null;
+  };
+}
+
+function drawNetwork({ data, parentElement, setTriggerValue }) {
   const canvas = parentElement.querySelector(".canvas");
   const style = getComputedStyle(canvas);
   const font = { color: style.color, strokeColor: style.getPropertyValue("--st-background-color"), strokeWidth: 4 };
@@ -42,8 +54,4 @@ export default function ({ data, parentElement, setTriggerValue }) {
     }
   });
   canvas.setAttribute("aria-label", data.description);
-  return () => {
-    canvas.network?.destroy();
-    canvas.network = null;
-  };
 }

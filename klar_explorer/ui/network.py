@@ -38,7 +38,10 @@ def show_network(
 
     network, height = to_pyvis(picture), height or picture.height
     component = st.components.v2.component(
-        "klar_network", html='<div class="canvas" role="img"></div>', css=_CSS, js=_script()
+        "klar_network",
+        html='<div class="canvas" role="img"></div>',
+        css=_CSS,
+        js=(files("klar_explorer.ui") / "network.js").read_text(encoding="utf-8"),
     )
     data = {
         "nodes": network.nodes,
@@ -49,7 +52,9 @@ def show_network(
         "clickable": on_click is not None,
     }
     # Its room is kept while the script loads, or all below it would jump.
-    with st.container(height=height + _BORDER, border=False):
+    with st.container(height=height + _BORDER, border=False, gap=None):
+        # The library is an element of its own that never changes, so the browser is sent it only once.
+        st.components.v2.component("klar_vis", js=_library())(key=f"{key}-library")
         component(data=data, key=key, on_clicked_change=clicked)
     keys = [_key(style.glyph, style.colour, kind) for kind, style in picture.legend.items()]
     keys += [_key("───", KNOWN_COLOUR, "known link"), _key("╌╌╌", PREDICTED_COLOUR, "predicted link")]
@@ -85,8 +90,6 @@ def _key(glyph: str, colour: str, label: str) -> str:
 
 
 @cache
-def _script() -> str:
-    library = files("pyvis") / "lib" / "vis-9.1.2" / "vis-network.min.js"
-    return "\n".join(
-        part.read_text(encoding="utf-8") for part in (library, files("klar_explorer.ui") / "network.js")
-    )
+def _library() -> str:
+    script = (files("pyvis") / "lib" / "vis-9.1.2" / "vis-network.min.js").read_text(encoding="utf-8")
+    return f'{script}\ndispatchEvent(new Event("vis-loaded"));\nexport default function () {{}}'

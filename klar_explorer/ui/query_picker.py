@@ -14,7 +14,6 @@ from klar_explorer.ui import address, state
 from klar_explorer.ui.graph_picker import offer_graphs
 from klar_explorer.ui.text import plain
 
-_MATCHES_OFFERED = 6
 _QUESTIONS_IN_A_ROW = 3
 _MODEL_LABELS = MODEL_NAMES | {name: f"{MODEL_NAMES[name]} (baseline)" for name in ("complex", "degree")}
 
@@ -80,8 +79,7 @@ def settle(explorer: Explorer, text: str, key: str, *, any_kind: bool = False) -
     directory, entities = explorer.directory, explorer.graph.entities
     found = directory.index.exact(text)
     mainly = not any_kind and (not found or directory.main_entities[found].any())
-    among = directory.main_entities if mainly else None
-    matches = directory.index.suggest(text, limit=_MATCHES_OFFERED, among=among)
+    matches = directory.offers(text, bool(mainly))
     exact = [match.entity for match in matches if match.exact]
     if len(exact) == 1 and (len(matches) == 1 or key != state.SEARCH):
         return exact[0]

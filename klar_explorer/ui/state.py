@@ -1,12 +1,16 @@
 """The pages' state keys, and the resources that all visitors share."""
 
+import gc
 from typing import Any
 
 import streamlit as st
 
 from kg_core.catalogue import revision
+from klar_explorer.asking.matching import Matches
 from klar_explorer.asking.questions import Question
+from klar_explorer.explaining.explanation import Explanation
 from klar_explorer.explorer import Explorer
+from klar_explorer.ranking.listing import Listing
 from klar_explorer.ranking.ranking import Ranking
 
 OPEN_GRAPHS = 4
@@ -44,7 +48,9 @@ def shared_explorer(graph_name: str, device: str) -> Explorer:
 
 @st.cache_resource(max_entries=OPEN_GRAPHS, show_spinner="Opening the graph…")
 def _explorer(graph_name: str, device: str, written: int) -> Explorer:
-    _ranking.clear()  # or they would keep a graph that has made room for this one
+    for kept in (_ranking, _listing, _explanation):
+        kept.clear()  # or they would keep a graph that has made room for this one
+    gc.collect()  # a graph refers to itself, so only this frees it
     return Explorer.open(graph_name, device=device)
 
 
@@ -74,6 +80,42 @@ def _ranking(
     order: str,
 ) -> Ranking:
     return _explorer.ask(entity, question, model=model, hide=hide, order=order, compare=True)
+
+
+def shared_listing(
+    ranking: Ranking, top: int, among: Matches | None, targeted: bool, max_degree: int | None
+) -> Listing:
+    return _listing(ranking, among, (id(ranking), id(among)), top, targeted, max_degree)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _listing(
+    _ranking: Ranking,
+    _among: Matches | None,
+    ids: tuple[int, int],
+    top: int,
+    targeted: bool,
+    max_degree: int | None,
+) -> Listing:
+    return Listing(_ranking, top, _among, targeted, max_degree)
+
+
+def shared_explanation(
+    explorer: Explorer, entity: int, other: int, ranking: Ranking | None, through: int | None = None
+) -> Explanation:
+    return _explanation(explorer, ranking, (id(explorer.graph), id(ranking)), entity, other, through)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _explanation(
+    _explorer: Explorer,
+    _ranking: Ranking | None,
+    ids: tuple[int, int],
+    entity: int,
+    other: int,
+    through: int | None,
+) -> Explanation:
+    return _explorer.explain_rows(entity, other, _ranking, through)
 
 
 def search_for(text: str) -> None:

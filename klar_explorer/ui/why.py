@@ -6,7 +6,7 @@ import streamlit as st
 from klar_explorer.explaining.explanation import Explanation
 from klar_explorer.models.model import MODEL_NAMES
 from klar_explorer.ranking.targeting import TARGETING_CAVEAT, targeting_drugs
-from klar_explorer.ui.charts import parts_chart, routing_chart, show_chart
+from klar_explorer.ui.bars import show_parts, show_routing
 from klar_explorer.ui.text import bullets, plain, small
 
 _METAPATHS_LISTED = 5
@@ -46,7 +46,7 @@ def show_explanation(explanation: Explanation) -> None:
     with models:
         if explanation.shares["model"].nunique() > 1:
             st.markdown("**What made the score**", help=PARTS_HELP)
-            show_chart(parts_chart(explanation.shares))
+            show_parts(explanation.shares)
             note_idle_mucos(explanation)
         show_experts(explanation)
         (drugs,) = targeting_drugs(explanation.graph, np.array(explanation.pair[1:]))
@@ -71,7 +71,7 @@ def show_experts(explanation: Explanation) -> None:
             help="KLaR's router sends each query to a few scoring functions, the experts. Their shares add "
             "up to KLaR's part of the score exactly. An expert's number has no biological meaning of itself.",
         )
-        show_chart(routing_chart(explanation.experts))
+        show_routing(explanation.experts)
 
 
 def _show_metapaths(explanation: Explanation) -> None:
