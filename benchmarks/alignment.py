@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import plotly.express as px
 import typer
-from ablations import Steps, Width, shortened
 
+from benchmarks.ablations import Steps, Width, shortened
 from klar_core.alignment import ALIGNED_ENTITIES, RECALL_AT, measure_alignment
 from klar_explorer.terminal import print_table
 from klar_explorer.training.fitting import embed_walks, fit_klar

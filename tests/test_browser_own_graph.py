@@ -18,9 +18,7 @@ from klar_explorer.training.trainer import train
 
 pytestmark = pytest.mark.skipif(not browsing.AVAILABLE, reason="needs Chromium on PATH")
 
-ROWS = pd.DataFrame(
-    [row[:3] for row in toy.rows_of(toy.clustered_graph())], columns=["head", "relation", "tail"]
-)
+ROWS = toy.edge_table()
 MARKUP = (
     "=1+1 <img src=x onerror=\"window.ran=1\"><script>window.ran=1</script> **b** ![i](x) [a](y) 'q' $x$ href"
 )

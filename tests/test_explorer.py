@@ -210,3 +210,8 @@ def test_ids_link_to_their_databases(entity_id, url):
 
 def test_every_starter_id_has_a_link(starter):
     assert all(map(database_url, starter.graph.entities.ids))
+
+
+def test_an_unexplained_table_is_the_first_columns_of_the_whole_one(trained):
+    whole, bare = (trained.predict(["D00", "D10"], kind="gene", explained=own) for own in (True, False))
+    pd.testing.assert_frame_equal(bare, whole.loc[:, :"checkpoint"])

@@ -157,9 +157,8 @@ def test_a_described_disease_scores_as_if_the_graph_had_always_held_it(trained, 
     counts = trained.graph.training.adjacency.counts.sum(axis=0)
     commonest = max(["eases", "treats"], key=lambda code: counts[trained.graph.relation_index[code]])
     graph = make_graph([*rows_of(trained.graph), *added[:2], ("C30", commonest, "D98", 0)], ids=["D99"])
-    rebuilt = Explorer(
-        graph, toy.SOURCE, models=HeldModels({"paths": replace(described.rank().model, graph=graph)})
-    )
+    rebuilt = Explorer(graph, toy.SOURCE)
+    rebuilt.models = HeldModels({"paths": replace(described.rank().model, graph=graph)})
     for kind in ("gene", "drug"):
         ours, theirs = described.predict(kind=kind, top=None), rebuilt.predict("D98", kind=kind, top=None)
         assert ours["candidate_id"].tolist() == theirs["candidate_id"].tolist()

@@ -6,16 +6,17 @@ import pandas as pd
 import pytest
 import toy
 from apps import page, said, shown
-from toy import rows_of, with_steps
+from toy import with_steps
 
 from kg_core.graph import Graph
 from klar_explorer import Explorer, preview_import
-from klar_explorer.exports.formats import LISTING_FORMATS, render_listing
+from klar_explorer.exports.formats import render_listing
+from klar_explorer.file_formats import LISTING_FORMATS
 from klar_explorer.training.plan import plan_training
 from klar_explorer.training.trainer import train
 from klar_explorer.ui import state
 
-ROWS = pd.DataFrame([row[:3] for row in rows_of(toy.clustered_graph())], columns=["head", "relation", "tail"])
+ROWS = toy.edge_table()
 TYPED = ROWS.assign(
     head_type=ROWS["head"].str[0].map(toy.KINDS), tail_type=ROWS["tail"].str[0].map(toy.KINDS)
 )

@@ -154,3 +154,27 @@ def test_a_pairs_listed_paths_are_all_of_them_and_add_up_to_its_count(rows, sour
             and graph.adjacency.contains(np.array([[source, metapath.relations[0], target]]))
         ):
             assert weights.sum() == pytest.approx(count, abs=1e-5)
+
+
+def test_counts_equal_hetmatpys_degree_weighted_path_counts(tmp_path):
+    from scipy import sparse
+    from toy import clustered_graph
+
+    from benchmarks.peers.hetmat import PeerCounter
+
+    graph = clustered_graph()
+    peer, diseases = PeerCounter(graph, tmp_path), np.flatnonzero(graph.entities.of_kind("disease"))
+    associates, binds, _, interacts, treats = range(5)
+    back = graph.reverse.tolist()
+    for relations in [
+        (back[treats], binds),
+        (associates, interacts),
+        (associates, interacts, interacts),
+        (associates, back[associates], associates),
+        (associates, back[binds], binds),
+        (back[treats], treats, associates),
+    ]:
+        (counts,) = PathCounter(graph).count(diseases, associates, [Metapath(relations)])
+        expected = sparse.csr_array(peer.count(Metapath(relations))).toarray()
+        assert expected.any()
+        np.testing.assert_allclose(counts.T, expected, atol=1e-5)

@@ -91,7 +91,6 @@ def short_plan(toy_plan, empty_home):
 def test_a_run_that_is_stopped_again_and_again_changes_nothing_and_resumes_to_the_same_weights(
     short_plan, empty_home, monkeypatch
 ):
-    monkeypatch.setattr(text_encoder, "_TEXTS_PER_REPORT", 32)
     monkeypatch.setattr(text_encoder, "_TEXTS_PER_SHARD", 64)
     unbroken = train(short_plan)
     shutil.rmtree(empty_home)

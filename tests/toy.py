@@ -63,6 +63,10 @@ def clustered_graph():
     return make_graph(rows, ids=["D99"], names=names)
 
 
+def edge_table():
+    return pd.DataFrame([row[:3] for row in rows_of(clustered_graph())], columns=["head", "relation", "tail"])
+
+
 def with_steps(plan, steps, *, check=1000, **changes):
     schedules = {
         name: replace(getattr(plan.recipe, name), steps=steps, steps_per_check=check)

@@ -47,7 +47,7 @@ def predict(
 ) -> None:
     """Rank the candidates for each entity: a table in a terminal, CSV in a pipe."""
     from klar_explorer import Explorer
-    from klar_explorer.cli.output import deliver_listings
+    from klar_explorer.cli.listings import deliver_listings
 
     explorer = Explorer.open(graph, device=device)
     listings = (
@@ -153,7 +153,7 @@ def describe(
 ) -> None:
     """Rank candidates for a disease or drug that is not in the graph, with no retraining."""
     from klar_explorer import Explorer
-    from klar_explorer.cli.output import deliver_listings
+    from klar_explorer.cli.listings import deliver_listings
     from klar_explorer.cli.printing import print_explanation
     from klar_explorer.terminal import notify
 

@@ -13,9 +13,9 @@ from kg_core.locations import suffix_of
 from kg_core.paths import Path
 from klar_explorer.drawing.diagram import Diagram, Edge, Node, Style
 from klar_explorer.drawing.graphml import to_graphml
+from klar_explorer.file_formats import PICTURE_FORMATS
 
 PREDICTED = -1  # in place of a relation
-PICTURE_FORMATS = {"png": "Picture, PNG", "svg": "Picture, SVG", "graphml": "Network for Cytoscape"}
 _MAIN_STYLES = {
     "disease": Style("#E69F00", "diamond", "D", "◆"),
     "drug": Style("#009E73", "square", "s", "■"),

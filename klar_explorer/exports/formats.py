@@ -3,12 +3,10 @@
 from pathlib import Path
 
 from kg_core.locations import suffix_of
-from klar_explorer.drawing.picture import PICTURE_FORMATS
 from klar_explorer.drawing.subgraph import listing_picture
-from klar_explorer.exports.tables import TABLE_FORMATS, render_table
+from klar_explorer.exports.tables import render_table
+from klar_explorer.file_formats import PICTURE_FORMATS
 from klar_explorer.ranking.listing import Listing
-
-LISTING_FORMATS = TABLE_FORMATS | {"html": "Report, HTML"} | PICTURE_FORMATS
 
 
 class SavableListing(Listing):

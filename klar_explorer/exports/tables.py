@@ -11,7 +11,6 @@ import pandas as pd
 from kg_core.errors import UserError
 from kg_core.locations import suffix_of
 
-TABLE_FORMATS = {"xlsx": "Excel", "csv": "CSV"}
 # A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_START = r"^([=+\-@\t\r])"
 _SHEET_ROWS = 1_048_575

@@ -6,9 +6,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from klar_explorer.drawing.picture import PICTURE_FORMATS, Picture
-from klar_explorer.exports.formats import LISTING_FORMATS, render_listing
-from klar_explorer.exports.tables import TABLE_FORMATS, file_stem, render_table
+from klar_explorer.drawing.picture import Picture
+from klar_explorer.exports.formats import render_listing
+from klar_explorer.exports.tables import file_stem, render_table
+from klar_explorer.file_formats import LISTING_FORMATS, PICTURE_FORMATS, TABLE_FORMATS
 from klar_explorer.ranking.listing import Listing
 from klar_explorer.ranking.ranking import Ranking
 
