@@ -8,7 +8,7 @@ from kg_core.device import as_index
 from kg_core.graph import Graph
 from kg_core.memory import BatchLimit
 from kg_core.progress import Progress, silent
-from kg_core.ranker import Ranker
+from kg_core.ranker import QUERIES_PER_PASS, Ranker
 
 _SCORES_PER_BATCH = 2**21
 
@@ -34,7 +34,7 @@ def link_ranks(
     order = np.argsort(keys, kind="stable")  # so that a repeated query is scored once
     distinct, firsts = np.unique(keys[order], return_index=True)
     bounds, rng = np.append(firsts, len(order)), np.random.default_rng(0)
-    limit = BatchLimit(max(1, _SCORES_PER_BATCH // len(graph.entities)))
+    limit = BatchLimit(max(QUERIES_PER_PASS, _SCORES_PER_BATCH // len(graph.entities)))
 
     def rank(asked: slice) -> Floats:
         """All the links of some distinct queries."""

@@ -47,6 +47,7 @@ def test_metrics_equal_pykeens_on_the_same_scores(levels, monkeypatch):
     graph = clustered_graph()
     size = len(graph.entities)
     monkeypatch.setattr(ranks, "_SCORES_PER_BATCH", 7 * size)
+    monkeypatch.setattr(ranks, "QUERIES_PER_PASS", 1)
     table = torch.randint(levels, (size, graph.directed_count, size), generator=torch.manual_seed(0)).float()
     table[table < levels * 0.6] = -torch.inf
     ours, theirs = evaluate(TableRanker(table), graph), pykeen_metrics(graph, table)
