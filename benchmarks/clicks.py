@@ -112,7 +112,7 @@ def main(graph: str, port: int = 8597) -> None:
                 timed.ask(question)
             timed.tick("Pick a row", 3)
             timed.click("Open Explain a link", "Explain a link")
-            timed.tick("Tick a path", 6)
+            timed.tick("Tick a path", 0)
             timed.click("Open Expert routing", "Expert routing")
             page.wait_for_timeout(1500)  # a glance at it
             timed.click("Open its whole model", "The whole model")

@@ -26,7 +26,7 @@ def main(
         list[str] | None, typer.Argument(help="ranking, attention, paths, steps, learning. By default all.")
     ] = None,
     device: str | None = None,
-    patience: Annotated[int, typer.Option(help="Seconds that PyKEEN may train for a target.")] = 900,
+    patience: Annotated[int, typer.Option(help="Seconds that PyKEEN may train for a target.")] = 600,
 ) -> None:
     chosen = choose_device(device)
     known: dict[str, Callable[[torch.device], Iterator[Result]]] = {

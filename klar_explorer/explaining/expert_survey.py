@@ -11,6 +11,7 @@ from scipy.special import entr
 from torch import Tensor
 
 from kg_core.arrays import Ints
+from kg_core.evaluation import query_budget
 from kg_core.graph import Graph, Part
 from kg_core.metapaths import Metapath
 from kg_core.ranks import link_ranks
@@ -19,7 +20,7 @@ from klar_core.ranker import KlarRanker
 from klar_explorer.models.model import Model
 
 _QUERIES_PER_RELATION = 2000
-_TRIAL_LINKS = 1000
+_TRIAL_LINKS, _FEWEST_TRIAL_LINKS = 1000, 200
 _EXAMPLES = 3
 _LOSS_THAT_MATTERS = 0.05  # of the MRR
 
@@ -128,7 +129,8 @@ def _trials(
         drawn = torch.from_numpy(rng.random(own.logits.shape)).topk(own.chosen.shape[1]).indices
         return own._replace(chosen=drawn.to(own.chosen.device))
 
-    links, seen = rng.permutation(graph.part(Part.VALID))[:_TRIAL_LINKS], graph.up_to(Part.VALID)
+    count = max(round(_TRIAL_LINKS * query_budget(graph)), _FEWEST_TRIAL_LINKS)
+    links, seen = rng.permutation(graph.part(Part.VALID))[:count], graph.up_to(Part.VALID)
     routes = {"as trained": ranker.route, "as for another entity": as_another, "at random": at_random}
     ranks = [link_ranks(_Rerouted(ranker, route), seen, links).ravel() for route in routes.values()]
     rows = []
