@@ -1,7 +1,7 @@
 """Wall time from a graph's files to a test MRR, beside PyKEEN.
 
 Each run is a new process with nothing cached, and its imports count. Measuring the MRR is off the clock.
-All settings were chosen on validation links. Ours run once, to their end; PyKEEN stops at the first of its
+Settings come from short trials on validation links. Ours run to their end; PyKEEN stops at the first of its
 checks that passes.
 """
 
@@ -33,7 +33,7 @@ _OURS: dict[str, dict[str, tuple[str, int, dict[str, Any]]]] = {
     "kegg50k": {
         "paths": ("paths", 0, _FEW_PATHS),
         "complex": ("complex", 250, {"width": 256, "shared_negatives": 1024}),
-        "klar, small encoder": ("klar", 60, _FAST_KLAR | {"text_encoder": _SMALL_ENCODER}),
+        "klar, small encoder": ("klar", 90, _FAST_KLAR | {"text_encoder": _SMALL_ENCODER}),
         "klar, MiniLM": ("klar", 60, _FAST_KLAR | {"walks": 1, "walk_length": 1}),
     },
     "pharmkg": {
