@@ -95,6 +95,7 @@ def read_draft(
     wordings = {codes.index(own.relation.code): own for own in declared if own.relation.code in codes}
     mirrors = straighten(edges, codes, entities, wordings, report)
     wordings |= _default_wordings(edges, codes, entities, mirrors, wordings)
+    progress("Checking the graph", 1, 1)
     return Draft(entities, edges, parts, details, wordings, report, base)
 
 

@@ -58,7 +58,7 @@ def show_score(explanation: Explanation) -> None:
     show_chart(waterfall_chart(explanation.leading_shares(_METAPATHS_IN_WATERFALL)))
     why.note_idle_mucos(explanation)
     if len(metapaths := explanation.shares[explanation.shares["model"] == "paths"]):
-        with st.expander(f"All {len(metapaths)} forms of path (metapaths) that join them"):
+        with st.expander(f"Every form of path (metapath) that joins them: {len(metapaths)}"):
             example = {"heading": "Its strongest path", "meaning": "The path of this form that weighs most."}
             show_table(metapaths, "share meaning best_path", {"best_path": example})
 
