@@ -11,7 +11,7 @@ from torch import Tensor
 from kg_core.archive import Arrays, with_prefix
 from kg_core.arrays import Floats, Ints
 from kg_core.device import as_index
-from kg_core.evaluation import query_budget
+from kg_core.evaluation import within_budget
 from kg_core.graph import Graph, Part
 from kg_core.lineups import Lineups, line_up, validation_links
 from kg_core.negatives import answer_kinds
@@ -61,7 +61,7 @@ def fit_curve(lineups: Lineups) -> Curve | None:
 
 def measure_curve(ranker: Ranker, graph: Graph, relation: int) -> Curve | None:
     """For a ranker that was not fitted on validation links."""
-    links = validation_links(graph, relation, queries=max(round(_QUERIES * query_budget(graph)), 64))
+    links = validation_links(graph, relation, queries=within_budget(graph, _QUERIES, fewest=64))
     if len(links) < MIN_LINKS:
         return None
     candidates = np.flatnonzero(answer_kinds(graph)[relation][graph.entities.kind_codes])

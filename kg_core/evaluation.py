@@ -71,6 +71,10 @@ def query_budget(graph: Graph) -> float:
     return min(1, _LARGE_EDGES / len(graph.edges), _LARGE_ENTITIES / len(graph.entities))
 
 
+def within_budget(graph: Graph, usual: int, *, fewest: int) -> int:
+    return max(round(usual * query_budget(graph)), fewest)
+
+
 def draw_links(graph: Graph, part: Part, sample: int | None) -> tuple[Ints, Bools]:
     """`sample` links of any relation, marked true, plus up to that many of each of the graph's topics."""
     if sample is not None and sample < 1:

@@ -32,7 +32,7 @@ class RelationalAttention(nn.Module):
         sums = weighted_sums(states, hop.edge_senders, hop.group_bounds, self.edge_weights(states, hop))
         own = functional.linear(states.index_select(0, hop.receivers), self.own).float()
         total = own * self.self_dropout(own.new_ones(len(own), 1))
-        by_relation = (own.split(hop.groups_per_relation) for own in (sums, hop.group_receivers))
+        by_relation = (rows.split(hop.groups_per_relation) for rows in (sums, hop.group_receivers))
         for groups, receivers, matrix in zip(*by_relation, self.relation.unbind(), strict=True):
             total.index_add_(0, receivers, functional.linear(groups, matrix).float())
         return total.tanh()

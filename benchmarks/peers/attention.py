@@ -46,7 +46,6 @@ def _passes(graph: Graph, links: int, device: torch.device) -> tuple[Pass, Pass]
     index, relations = as_index(edges[:, [2, 0]].T, device), as_index(edges[:, 1], device)
     states = torch.randn(len(entities), _WIDTH, device=device, requires_grad=True)
     ours = RelationalAttention(width=_WIDTH, relation_count=count, self_dropout=0).to(device)
-    # Its default attention, across relations, is its fastest.
     peer = RGATConv(_WIDTH, _WIDTH, count).to(device)
     return (
         lambda _: ours(states, hop).sum().backward(),

@@ -11,7 +11,7 @@ from scipy.special import entr
 from torch import Tensor
 
 from kg_core.arrays import Ints
-from kg_core.evaluation import query_budget
+from kg_core.evaluation import within_budget
 from kg_core.graph import Graph, Part
 from kg_core.metapaths import Metapath
 from kg_core.ranks import link_ranks
@@ -129,7 +129,7 @@ def _trials(
         drawn = torch.from_numpy(rng.random(own.logits.shape)).topk(own.chosen.shape[1]).indices
         return own._replace(chosen=drawn.to(own.chosen.device))
 
-    count = max(round(_TRIAL_LINKS * query_budget(graph)), _FEWEST_TRIAL_LINKS)
+    count = within_budget(graph, _TRIAL_LINKS, fewest=_FEWEST_TRIAL_LINKS)
     links, seen = rng.permutation(graph.part(Part.VALID))[:count], graph.up_to(Part.VALID)
     routes = {"as trained": ranker.route, "as for another entity": as_another, "at random": at_random}
     ranks = [link_ranks(_Rerouted(ranker, route), seen, links).ravel() for route in routes.values()]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kg_core.enrichment import Curve, measure_curve
 from kg_core.errors import UserError
-from kg_core.evaluation import query_budget
+from kg_core.evaluation import query_budget, within_budget
 from kg_core.graph import Graph
 from kg_core.path_ranker import PathRanker
 from kg_core.ranker import Ranker
@@ -72,8 +72,8 @@ class Model:
     @property
     def test_sample(self) -> int | None:
         """How many test links it is measured on by default: paths or contexts for all can take an hour."""
-        budget, slow = query_budget(self.graph), self.path_ranker or isinstance(self.ranker, MucosRanker)
-        return max(round(_SAMPLED_LINKS * budget), _FEWEST_SAMPLED) if slow or budget < 1 else None
+        slow = self.path_ranker or isinstance(self.ranker, MucosRanker) or query_budget(self.graph) < 1
+        return within_budget(self.graph, _SAMPLED_LINKS, fewest=_FEWEST_SAMPLED) if slow else None
 
     def curve(self, relation: int) -> Curve | None:
         """The stored enrichment, or else that measured now on validation links."""

@@ -6,7 +6,7 @@ from kg_core.batches import Schedule
 from kg_core.builtin.source import GraphSource
 from kg_core.complex import ComplexSettings
 from kg_core.errors import UserError
-from kg_core.evaluation import query_budget
+from kg_core.evaluation import within_budget
 from kg_core.graph import Graph
 from kg_core.path_fitting import PathSettings
 from klar_core.settings import KlarSettings
@@ -99,14 +99,13 @@ def _sized_for(graph: Graph) -> Recipe:
     if edges > _DENSE * entities:
         recipe = replace(recipe, klar=replace(recipe.klar, fan_out=16), mucos=_DENSE_MUCOS)
     klar_steps, mucos_steps = min(max(edges // 300, 300), 2000), min(max(edges // 16, 200), 3000)
-    # Past the size of hetionet, each query costs more, so fewer are used to fit and to check.
-    effort = query_budget(graph)
 
+    # Past the size of hetionet, each query costs more, so fewer are used to fit and to check.
     def scaled(pair: tuple[int, int]) -> tuple[int, int]:
-        return max(round(pair[0] * effort), 32), max(round(pair[1] * effort), 32)
+        return within_budget(graph, pair[0], fewest=32), within_budget(graph, pair[1], fewest=32)
 
     def timed(schedule: Schedule, steps: int) -> Schedule:
-        links = max(round(schedule.validation_links * effort), 200)
+        links = within_budget(graph, schedule.validation_links, fewest=200)
         return replace(schedule, steps=steps, steps_per_check=steps // 6, validation_links=links)
 
     return replace(

@@ -13,6 +13,7 @@ from klar_explorer.drawing.picture import Picture
 from klar_explorer.ui.text import plain
 
 _BORDER = 2  # pixels
+_SCRIPT = (files("klar_explorer.ui") / "network.js").read_text(encoding="utf-8")
 _CSS = """
 .canvas { position: relative; color: var(--st-text-color);
   border: 1px solid var(--st-border-color); border-radius: 8px; }
@@ -41,7 +42,7 @@ def show_network(
         "klar_network",
         html='<div class="canvas" role="img"></div>',
         css=_CSS,
-        js=(files("klar_explorer.ui") / "network.js").read_text(encoding="utf-8"),
+        js=_SCRIPT,
     )
     data = {
         "nodes": network.nodes,
